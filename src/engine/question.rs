@@ -1,0 +1,155 @@
+//! What can be asked of the engines, and what they answer. No answer depends on which engine gave it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::Instant;
+
+use num_bigint::BigUint;
+
+use crate::logic::Formula;
+use crate::net::{Condition, Note, TransitionId};
+
+/// One thing to find out about a net.
+#[derive(Clone, Debug)]
+pub enum Question {
+    /// Does some reachable state satisfy the condition? A shortest path shows that one does.
+    Reachable {
+        /// The condition.
+        target: Condition,
+        /// Whether the path is wanted.
+        traced: bool,
+    },
+    /// Does a CTL formula hold at the initial state? A path shows a counterexample or a witness, where one can.
+    Ctl {
+        /// The formula.
+        formula: Formula,
+        /// Whether only fair paths count.
+        fair: bool,
+        /// Whether the path is wanted.
+        traced: bool,
+    },
+    /// Does an LTL formula hold on every fair path? A path that loops or ends in a deadlock shows that it does not.
+    Ltl {
+        /// The formula.
+        formula: Formula,
+        /// Whether the path is wanted.
+        traced: bool,
+    },
+    /// Can a goal, once possible, become impossible for good? One path for each distinct step of no return shows how.
+    Loss(Loss),
+}
+
+/// The question whether a goal can be lost. The answer is no if the goal is never reachable.
+#[derive(Clone, Debug)]
+pub struct Loss {
+    /// What should stay reachable.
+    pub goal: Condition,
+    /// States in which it does not count that the goal is lost.
+    pub accepted: Condition,
+    /// What the goal needs. Each path says which of these can never hold again.
+    pub needs: Vec<Condition>,
+    /// Sorted notes that tell two firings of one transition apart as different steps of no return.
+    pub causes: Arc<[Note]>,
+}
+
+/// The answer to a [`Question`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answer {
+    /// Yes or no, or why it is not known.
+    pub verdict: Result<bool, Limit>,
+    /// The paths that show it, shortest first, or why they could not be built. Only a [`Loss`] has more than one.
+    pub paths: Result<Vec<Path>, Limit>,
+}
+
+/// A run from the initial marking.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Path {
+    /// The transitions fired.
+    pub steps: Vec<TransitionId>,
+    /// The number of steps after which a loop begins: the last marking equals the one reached there.
+    pub loop_from: Option<usize>,
+    /// The number of steps after which the outcome is settled, if the path goes on from there. For a [`Loss`], it is
+    /// always given, and the last of those steps is the step of no return.
+    pub settled_after: Option<usize>,
+    /// For a [`Loss`], the positions of the [`needs`](Loss::needs) that never hold after the step of no return.
+    pub unmet: Vec<usize>,
+}
+
+/// The size of a state graph.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Counts {
+    /// Reachable states.
+    pub states: BigUint,
+    /// Pairs of a reachable state and an action enabled in it.
+    pub edges: BigUint,
+}
+
+/// Why something is not known.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// The deadline passed.
+    Time,
+    /// The memory budget ran out.
+    Memory,
+    /// The caller stopped the run.
+    Stopped,
+    /// The model or formula is beyond what can be explored, for this reason: an unbounded net, say.
+    Beyond(String),
+}
+
+impl std::fmt::Display for Limit {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Time => "the time limit was reached",
+            Self::Memory => "the memory limit was reached",
+            Self::Stopped => "the run was interrupted",
+            Self::Beyond(reason) => reason,
+        })
+    }
+}
+
+impl std::error::Error for Limit {}
+
+/// A way to explore states.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// Both engines side by side; each question goes to the first that answers it.
+    #[default]
+    Auto,
+    /// Stores every state.
+    Explicit,
+    /// Stores sets of states as decision diagrams.
+    Symbolic,
+}
+
+/// How to explore, and within what limits.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The engine.
+    pub engine: Engine,
+    /// The number of threads; by default, one for each core.
+    pub threads: Option<usize>,
+    /// When to give up.
+    pub deadline: Option<Instant>,
+    /// The memory budget in bytes; by default, most of what the machine and the container have free.
+    pub memory: Option<u64>,
+    /// Shared with whoever watches the run.
+    pub progress: Arc<Progress>,
+}
+
+/// What a run has done so far, and a way to stop it, for use from another thread.
+#[derive(Debug, Default)]
+pub struct Progress {
+    /// States that the explicit engine has stored.
+    pub states: AtomicU64,
+    /// Diagram nodes that the symbolic engine has made.
+    pub nodes: AtomicU64,
+    /// Questions asked.
+    pub asked: AtomicU64,
+    /// Questions that the explicit engine decided.
+    pub by_explicit: AtomicU64,
+    /// Questions that the symbolic engine decided.
+    pub by_symbolic: AtomicU64,
+    /// Set this to end the run with [`Limit::Stopped`].
+    pub stop: AtomicBool,
+}

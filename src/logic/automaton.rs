@@ -1,0 +1,32 @@
+//! LTL formulas as generalised Büchi automata with acceptance on edges.
+
+use super::Formula;
+use crate::net::Condition;
+
+/// Accepts the infinite sequences of markings that satisfy a formula. State 0 is the initial one.
+#[derive(Clone, Debug)]
+pub struct Automaton {
+    /// Its states.
+    pub states: Vec<State>,
+}
+
+/// What remains to be shown of a sequence.
+#[derive(Clone, Debug)]
+pub struct State {
+    /// The ways on.
+    pub edges: Vec<Edge>,
+    /// Where this state accepts one marking repeated for ever.
+    pub at_rest: Condition,
+}
+
+/// A move that reads one marking.
+#[derive(Clone, Debug)]
+pub struct Edge {
+    /// What the marking must satisfy.
+    pub label: Condition,
+    /// The state that reads the next marking.
+    pub target: usize,
+    /// The promises (`U` operators) that this move puts off, sorted. A run is accepted unless, from some point on,
+    /// all its moves put off the same one.
+    pub postponed: Vec<u32>,
+}

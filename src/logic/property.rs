@@ -1,0 +1,68 @@
+//! What property files say, with every name resolved against a model.
+
+use super::Formula;
+use crate::net::{Condition, GroupId, Note, TransitionId};
+use crate::source::Span;
+
+/// The names that a model offers to formulas. Actions are its net's transitions.
+#[derive(Clone, Debug, Default)]
+pub struct Vocabulary {
+    /// Exclusive groups named `skillset.resource`, whose places are named after the states.
+    pub resources: Vec<GroupId>,
+    /// The skills.
+    pub skills: Vec<SkillTerms>,
+    /// The counters of an imported net.
+    pub places: Vec<GroupId>,
+    /// Second names of an imported net's places: PNML has both ids and names.
+    pub place_aliases: Vec<(String, GroupId)>,
+    /// Second names of its transitions.
+    pub transition_aliases: Vec<(String, TransitionId)>,
+    /// For `assume postconditions`: each ending that has some, and where taking it would satisfy them.
+    pub postconditions: Vec<(TransitionId, Condition)>,
+}
+
+/// A skill, as formulas see it.
+#[derive(Clone, Debug)]
+pub struct SkillTerms {
+    /// The group named `skillset.skill` that holds its phase.
+    pub phase: GroupId,
+    /// Its actions other than the start.
+    pub endings: Vec<TransitionId>,
+    /// Passed when an invariant stops it.
+    pub stopped: Note,
+}
+
+impl SkillTerms {
+    /// The number of the ready phase.
+    pub const READY: u32 = 0;
+    /// The number of the running phase.
+    pub const RUNNING: u32 = 1;
+    /// The number of the interrupting phase, which only a skill with a two-phase interrupt has.
+    pub const INTERRUPTING: u32 = 2;
+}
+
+/// How a formula is judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Logic {
+    /// No temporal operator: it must hold in every reachable state.
+    Invariant,
+    /// CTL, at the initial state.
+    Ctl,
+    /// LTL, on every path from the initial state.
+    Ltl,
+}
+
+/// One requirement.
+#[derive(Clone, Debug)]
+pub struct Property {
+    /// Its name.
+    pub name: String,
+    /// Its `///` comment.
+    pub description: Option<String>,
+    /// Its formula as written.
+    pub span: Span,
+    /// How it is judged.
+    pub logic: Logic,
+    /// Its formula; a [`Formula::State`] if it is an invariant.
+    pub formula: Formula,
+}

@@ -1,0 +1,93 @@
+//! Users' files as text, and the errors that point into them.
+
+mod diagnostic;
+pub(crate) mod syntax;
+
+use std::fmt;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+pub use diagnostic::{Diagnostic, Error, suggest};
+
+/// The largest file that is read, in bytes.
+pub const MAX_FILE_SIZE: u64 = 256 << 20;
+
+/// The text of one input, under the name that messages call it.
+#[derive(Debug)]
+pub struct Source {
+    name: String,
+    text: String,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    /// Wraps text that is already in memory.
+    pub fn new(name: impl Into<String>, text: impl AsRef<str>) -> Arc<Self> {
+        let text = text.as_ref().replace("\r\n", "\n").replace('\r', "\n");
+        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Arc::new(Self { name: name.into(), text, line_starts })
+    }
+
+    /// Reads a file in UTF-8, or in the encoding that its byte order mark names.
+    pub fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
+        let name = path.display().to_string();
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes))
+            .map_err(|cause| Diagnostic::error(format!("cannot read {name}: {cause}")))?;
+        if bytes.len() as u64 > MAX_FILE_SIZE {
+            return Err(Diagnostic::error(format!("{name} is larger than the limit of {} MiB", MAX_FILE_SIZE >> 20)));
+        }
+        Ok(Self::new(name, encoding_rs::UTF_8.decode(&bytes).0))
+    }
+
+    /// The path as the user gave it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The whole text, with `\n` between lines.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The stretch of this text between two byte offsets.
+    pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
+        Span { source: self.clone(), range }
+    }
+}
+
+/// A stretch of a [`Source`]. It displays as `file:line`.
+#[derive(Clone)]
+pub struct Span {
+    /// The text that it is in.
+    pub source: Arc<Source>,
+    /// Its byte offsets.
+    pub range: Range<usize>,
+}
+
+impl Span {
+    /// The text that it covers.
+    pub fn text(&self) -> &str {
+        &self.source.text[self.range.clone()]
+    }
+
+    /// The line on which it starts, from 1.
+    pub fn line(&self) -> usize {
+        self.source.line_starts.partition_point(|&start| start <= self.range.start)
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.source.name, self.line())
+    }
+}
+
+impl fmt::Debug for Span {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

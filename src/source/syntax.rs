@@ -1,0 +1,84 @@
+//! What the pest parsers share: a nesting limit, and syntax errors in the user's words.
+
+use std::sync::Arc;
+
+use pest::RuleType;
+use pest::error::{ErrorVariant, InputLocation};
+use pest::iterators::{Pair, Pairs};
+
+use super::{Diagnostic, Source, Span, suggest};
+
+/// How deep brackets and operators may nest. Parsers and evaluators recurse, so this bounds their stack.
+pub const MAX_NESTING: usize = 200;
+
+/// Parses `source` from `rule`. `describe` words a rule for "expected ..." messages: a token in backquotes, a phrase
+/// such as "a name", or `None` to leave it out.
+pub fn parse<P: pest::Parser<R>, R: RuleType>(
+    source: &Arc<Source>,
+    rule: R,
+    describe: impl Fn(R) -> Option<String>,
+) -> Result<Pairs<'_, R>, Diagnostic> {
+    P::parse(rule, source.text()).map_err(|error| {
+        let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
+        let mut expected: Vec<String> = match error.variant {
+            ErrorVariant::ParsingError { positives, .. } => positives.into_iter().filter_map(describe).collect(),
+            ErrorVariant::CustomError { .. } => Vec::new(),
+        };
+        expected.sort();
+        expected.dedup();
+        unexpected(source, at, &expected)
+    })
+}
+
+fn unexpected(source: &Arc<Source>, at: usize, expected: &[String]) -> Diagnostic {
+    let rest = &source.text()[at..];
+    let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
+    let found = source.span(at..at + word.max(rest.chars().next().map_or(0, char::len_utf8)));
+    let label = match expected {
+        [] => "here".to_owned(),
+        [only] => format!("expected {only}"),
+        [others @ .., last] => format!("expected {} or {last}", others.join(", ")),
+    };
+    if rest.is_empty() {
+        let end = source.text().trim_end().len();
+        return Diagnostic::error("the text ends too early").at(&source.span(end..end), label);
+    }
+    let keywords = expected.iter().filter_map(|token| token.strip_prefix('`')?.strip_suffix('`'));
+    let hint = if word > 1 { suggest(found.text(), keywords) } else { None };
+    Diagnostic::error(format!("unexpected `{}`", found.text().escape_debug())).at(&found, label).help(hint)
+}
+
+/// Refuses brackets nested past [`MAX_NESTING`] before a recursive parser meets them. `skipped` lists the opening
+/// and closing marks of comments and strings.
+pub fn check_nesting(source: &Arc<Source>, skipped: &[(&str, &str)]) -> Result<(), Diagnostic> {
+    let text = source.text();
+    let (mut at, mut depth) = (0, 0_usize);
+    while let Some(next) = text[at..].chars().next() {
+        if let Some((open, close)) = skipped.iter().find(|(open, _)| text[at..].starts_with(open)) {
+            at += open.len();
+            at = text[at..].find(close).map_or(text.len(), |length| at + length + close.len());
+            continue;
+        }
+        match next {
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > MAX_NESTING {
+            return Err(too_deep(&source.span(at..at + 1)));
+        }
+        at += next.len_utf8();
+    }
+    Ok(())
+}
+
+/// The error for passing [`MAX_NESTING`].
+pub fn too_deep(span: &Span) -> Diagnostic {
+    Diagnostic::error(format!("this nests deeper than the limit of {MAX_NESTING} levels")).at(span, "here")
+}
+
+/// Where a pair stands, without the space that pest leaves after an absent optional part.
+pub fn span_of<R: RuleType>(source: &Arc<Source>, pair: &Pair<R>) -> Span {
+    let start = pair.as_span().start();
+    source.span(start..start + pair.as_str().trim_end().len())
+}
