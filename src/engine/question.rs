@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use num_bigint::BigUint;
 
-use crate::logic::Formula;
+use crate::logic::{Automaton, Formula};
 use crate::net::{Condition, Note, TransitionId};
 
 /// One thing to find out about a net.
@@ -30,11 +30,13 @@ pub enum Question {
     },
     /// Does an LTL formula hold on every fair path? A path that loops or ends in a deadlock shows that it does not.
     Ltl {
-        /// The formula.
-        formula: Formula,
+        /// Accepts the sequences of markings that violate the formula.
+        violations: Arc<Automaton>,
         /// Whether the path is wanted.
         traced: bool,
     },
+    /// Is there a reachable state from which no path is fair? A shortest path shows that there is.
+    Unfair,
     /// Can a goal, once possible, become impossible for good? One path for each distinct step of no return shows how.
     Loss(Loss),
 }
