@@ -3,4 +3,5 @@
 pub mod engine;
 pub mod logic;
 pub mod net;
+pub mod skillset;
 pub mod source;
