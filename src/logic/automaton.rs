@@ -1,6 +1,5 @@
 //! LTL formulas as generalised Büchi automata with acceptance on edges.
 
-use super::Formula;
 use crate::net::Condition;
 
 /// Accepts the infinite sequences of markings that satisfy a formula. State 0 is the initial one.
@@ -30,3 +29,15 @@ pub struct Edge {
     /// all its moves put off the same one.
     pub postponed: Vec<u32>,
 }
+
+/// A formula's automaton would pass the size limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TooLarge;
+
+impl std::fmt::Display for TooLarge {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("the automaton for this LTL formula is too large; split the formula into several properties")
+    }
+}
+
+impl std::error::Error for TooLarge {}

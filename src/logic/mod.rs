@@ -3,7 +3,11 @@
 mod automaton;
 mod formula;
 mod property;
+mod requirements;
+mod vocabulary;
 
-pub use automaton::{Automaton, Edge, State};
+pub use automaton::{Automaton, Edge, State, TooLarge};
 pub use formula::Formula;
-pub use property::*;
+pub use property::{Allow, Assumption, Fairness, Logic, Property, Restriction, Trigger};
+pub use requirements::{Inputs, Requirements, View};
+pub use vocabulary::{SkillTerms, Vocabulary};

@@ -1,45 +1,10 @@
 //! What property files say, with every name resolved against a model.
 
+use std::collections::BTreeSet;
+
 use super::Formula;
-use crate::net::{Condition, GroupId, Note, TransitionId};
+use crate::net::{Condition, GroupId, TransitionId};
 use crate::source::Span;
-
-/// The names that a model offers to formulas. Actions are its net's transitions.
-#[derive(Clone, Debug, Default)]
-pub struct Vocabulary {
-    /// Exclusive groups named `skillset.resource`, whose places are named after the states.
-    pub resources: Vec<GroupId>,
-    /// The skills.
-    pub skills: Vec<SkillTerms>,
-    /// The counters of an imported net.
-    pub places: Vec<GroupId>,
-    /// Second names of an imported net's places: PNML has both ids and names.
-    pub place_aliases: Vec<(String, GroupId)>,
-    /// Second names of its transitions.
-    pub transition_aliases: Vec<(String, TransitionId)>,
-    /// For `assume postconditions`: each ending that has some, and where taking it would satisfy them.
-    pub postconditions: Vec<(TransitionId, Condition)>,
-}
-
-/// A skill, as formulas see it.
-#[derive(Clone, Debug)]
-pub struct SkillTerms {
-    /// The group named `skillset.skill` that holds its phase.
-    pub phase: GroupId,
-    /// Its actions other than the start.
-    pub endings: Vec<TransitionId>,
-    /// Passed when an invariant stops it.
-    pub stopped: Note,
-}
-
-impl SkillTerms {
-    /// The number of the ready phase.
-    pub const READY: u32 = 0;
-    /// The number of the running phase.
-    pub const RUNNING: u32 = 1;
-    /// The number of the interrupting phase, which only a skill with a two-phase interrupt has.
-    pub const INTERRUPTING: u32 = 2;
-}
 
 /// How a formula is judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,10 +24,87 @@ pub struct Property {
     pub name: String,
     /// Its `///` comment.
     pub description: Option<String>,
-    /// Its formula as written.
+    /// Its formula as written, or its id in a contest file.
     pub span: Span,
     /// How it is judged.
     pub logic: Logic,
     /// Its formula; a [`Formula::State`] if it is an invariant.
     pub formula: Formula,
+    /// Which of the [`views`](super::Requirements::views) its formula and triggers speak of.
+    pub view: usize,
+    /// If the property holds and one of these is never reached, it holds for want of a case.
+    pub triggers: Vec<Trigger>,
+}
+
+/// What must happen for a property to ask anything: the left of `=>` or `leads to`, or what follows `after`.
+#[derive(Clone, Debug)]
+pub struct Trigger {
+    /// The trigger as written.
+    pub span: Span,
+    /// Where it holds; under `forall`, where some instance does.
+    pub condition: Condition,
+}
+
+/// One `assume` statement.
+#[derive(Clone, Debug)]
+pub struct Assumption {
+    /// Its `///` comment.
+    pub description: Option<String>,
+    /// The statement as written.
+    pub span: Span,
+    /// The actions that it restricts, in order.
+    pub actions: Vec<TransitionId>,
+    /// Whether it removes them outright, as `assume never` does.
+    pub never: bool,
+}
+
+/// A skill's start, or all its endings, which assumptions restrict. They have removed it if `wanted` is reachable and
+/// `allowed` is not.
+#[derive(Clone, Debug)]
+pub struct Restriction {
+    /// The skill's phase group.
+    pub skill: GroupId,
+    /// Whether this is about its start rather than its endings.
+    pub start: bool,
+    /// The first assumption that restricts it.
+    pub span: Span,
+    /// Where it would be enabled without the assumptions.
+    pub wanted: Condition,
+    /// Where it is enabled with them.
+    pub allowed: Condition,
+}
+
+/// One `fair` statement. Its conditions are in each [`View`](super::View).
+#[derive(Clone, Debug)]
+pub struct Fairness {
+    /// Its `///` comment.
+    pub description: Option<String>,
+    /// The statement as written.
+    pub span: Span,
+    /// Whether it is `fair skills`.
+    pub skills: bool,
+}
+
+/// One `allow` statement.
+#[derive(Clone, Debug)]
+pub struct Allow {
+    /// Its `///` comment.
+    pub description: Option<String>,
+    /// The statement as written.
+    pub span: Span,
+    /// The check whose findings it accepts.
+    pub check: String,
+    /// The full names that its pattern matched, if it has one.
+    pub subjects: Option<BTreeSet<String>>,
+    /// The offending states that it accepts: all, unless it says `when`.
+    pub condition: Condition,
+    /// The text after `because`.
+    pub reason: Option<String>,
+}
+
+impl Allow {
+    /// Whether it is about the findings of this check on this subject.
+    pub fn covers(&self, check: &str, subject: &str) -> bool {
+        self.check == check && self.subjects.as_ref().is_none_or(|subjects| subjects.contains(subject))
+    }
 }
