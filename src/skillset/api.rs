@@ -1,95 +1,11 @@
-//! The signatures of the front end, ahead of their bodies.
+//! The signatures of the checks, ahead of their bodies.
 
-use std::path::PathBuf;
-use std::sync::Arc;
-
-use super::{Cause, Finding, Kind, Label, System};
+use super::{Cause, Compiled, Finding, Kind, Label};
 use crate::engine::{Answer, Limit, Question};
-use crate::logic::Vocabulary;
-use crate::net::{Condition, Net, Note, TransitionId};
-use crate::source::{Diagnostic, Error, Source, Span};
-
-/// One `.rl` text to load.
-#[derive(Clone, Debug)]
-pub struct Input;
-
-impl Input {
-    /// A file.
-    pub fn file(_path: impl Into<PathBuf>) -> Self {
-        Self
-    }
-
-    /// Text in memory. Its includes are looked for in the working folder.
-    pub fn text(_source: Arc<Source>) -> Self {
-        Self
-    }
-
-    /// Loads its one skillset under another name.
-    pub fn named(self, _instance: impl Into<String>) -> Self {
-        self
-    }
-}
-
-/// What [`load`] read.
-#[derive(Clone, Debug)]
-pub struct Loaded {
-    /// The skillsets.
-    pub system: System,
-    /// What is legal but unlikely to be meant.
-    pub warnings: Vec<Diagnostic>,
-    /// Every text read, included files too.
-    pub sources: Vec<Arc<Source>>,
-}
-
-/// Reads skillsets and resolves their names.
-pub fn load(_inputs: &[Input]) -> Result<Loaded, Error> {
-    Err(Diagnostic::error("skillsets cannot be read yet").into())
-}
-
-/// Builds the net that takes the manager's steps.
-pub fn compile(_system: System) -> Result<Compiled, Error> {
-    Err(Diagnostic::error("skillsets cannot be compiled yet").into())
-}
-
-/// Skillsets and their net.
-#[derive(Clone, Debug)]
-pub struct Compiled {
-    /// The skillsets.
-    pub system: System,
-    /// Its groups are the resources, then the skills' phases (`ready`, `running`, `interrupting`), then a scratch.
-    pub net: Net,
-    /// The names that formulas can use.
-    pub vocabulary: Vocabulary,
-}
-
-/// What happened within one step.
-#[derive(Clone, Debug)]
-pub struct Explanation<'a> {
-    /// Where the action is declared.
-    pub span: &'a Span,
-    /// Whether the action interrupts a skill that has no `interrupt` block.
-    pub undeclared: bool,
-    /// The skills that invariants stopped, in order.
-    pub stopped: Vec<Stop<'a>>,
-    /// The endings and invariants whose effects were skipped as infeasible.
-    pub skipped: Vec<&'a Label>,
-}
-
-/// A skill that was stopped.
-#[derive(Clone, Debug)]
-pub struct Stop<'a> {
-    /// The skill.
-    pub skill: &'a Label,
-    /// Its invariants that were false.
-    pub invariants: Vec<&'a Label>,
-}
+use crate::net::{Condition, Net};
+use crate::source::Error;
 
 impl Compiled {
-    /// Explains a step from the notes that [`Net::fire_noting`] passed.
-    pub fn explain(&self, _action: TransitionId, _notes: &[Note]) -> Explanation<'_> {
-        unimplemented!()
-    }
-
     /// The built-in checks, posed on `net`: this net, perhaps with narrower guards. A check that cannot find
     /// anything, whatever is reachable, is left out.
     pub fn checks<'a>(&'a self, net: &'a Net) -> Vec<Check<'a>> {

@@ -1,5 +1,7 @@
 //! Skillsets with every name resolved.
 
+use indexmap::IndexMap;
+
 use crate::net::{Condition, GroupId};
 use crate::source::Span;
 
@@ -137,6 +139,43 @@ impl Label {
     /// The last part of the name: `powered`.
     pub fn short(&self) -> &str {
         self.name.rsplit_once('.').map_or(&self.name, |(_, last)| last)
+    }
+}
+
+impl Skill {
+    /// Its invariants, in order, each with its guard. They are the first of its [`endings`](Self::endings).
+    pub fn invariants(&self) -> impl Iterator<Item = (&Ending, &Guard)> {
+        self.endings.iter().map_while(|ending| Some((ending, ending.guard()?)))
+    }
+
+    /// How it answers an interrupt request.
+    pub fn interrupt(&self) -> Interrupt {
+        match self.endings.last() {
+            Some(Ending { kind: EndingKind::Interrupt(interrupt), .. }) => *interrupt,
+            _ => Interrupt::Undeclared,
+        }
+    }
+}
+
+impl Ending {
+    /// Its guard, if it is an invariant.
+    pub fn guard(&self) -> Option<&Guard> {
+        match &self.kind {
+            EndingKind::Invariant(guard) => Some(guard),
+            _ => None,
+        }
+    }
+
+    /// Whether it is the interrupt of a skill that has no `interrupt` block.
+    pub fn is_undeclared(&self) -> bool {
+        matches!(self.kind, EndingKind::Interrupt(Interrupt::Undeclared))
+    }
+}
+
+impl Effect {
+    /// What a list of effects comes to: for each resource that it names, the state that it names last.
+    pub fn outcome(effects: &[Self]) -> IndexMap<GroupId, u32> {
+        effects.iter().map(|effect| (effect.resource, effect.state)).collect()
     }
 }
 

@@ -1,1 +1,4 @@
 //! Tests of the library and the command line, in one binary so that they link once.
+
+mod skillset;
+mod support;

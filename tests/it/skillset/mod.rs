@@ -1,0 +1,3 @@
+//! Reading, compiling, checking and linting skillsets.
+
+mod steps;
