@@ -1,7 +1,10 @@
 //! Finds out whether a robot's skillset can do something unsafe or get stuck.
 
+pub mod check;
 pub mod engine;
 pub mod logic;
+pub mod model;
 pub mod net;
+pub mod report;
 pub mod skillset;
 pub mod source;

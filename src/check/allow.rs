@@ -1,0 +1,59 @@
+//! Applies `allow` statements to an inspection, and finds out which of them accept something.
+
+use super::Checker;
+use super::agenda::{Agenda, Answers, Ticket};
+use super::findings::Findings;
+use super::inspection::Inspection;
+use crate::engine::Question;
+use crate::logic::Allow;
+use crate::net::Condition;
+
+/// An inspection whose questions are on the agenda.
+pub struct Posed<'a> {
+    pub inspection: &'a dyn Inspection,
+    /// Looks among the states that no `allow` accepts, if any are left.
+    remaining: Option<Ticket>,
+    /// For each `allow` about it, by position: looks among the states which that one accepts.
+    accepted: Vec<(usize, Ticket)>,
+}
+
+impl<'a> Posed<'a> {
+    pub fn new(inspection: &'a dyn Inspection, checker: &Checker, agenda: &mut Agenda) -> Self {
+        let (check, subject) = (inspection.rule().name, inspection.subject());
+        let subject = subject.as_ref().map_or("", |subject| &subject.name);
+        let fits = |(_, allow): &(usize, &Allow)| {
+            allow.covers(check, subject) && (allow.condition == Condition::TRUE || inspection.takes_conditions())
+        };
+        let allows: Vec<_> = checker.requirements.allows.iter().enumerate().filter(fits).collect();
+        let any = Condition::any(allows.iter().map(|(_, allow)| allow.condition.clone()));
+        let remaining = (any != Condition::TRUE).then(|| agenda.ask(inspection.view(), inspection.questions(&any)));
+        let accepted = allows.into_iter().map(|(position, allow)| {
+            let questions = inspection.questions(&!allow.condition.clone());
+            (position, agenda.ask(inspection.view(), questions.into_iter().map(untraced)))
+        });
+        Self { inspection, remaining, accepted: accepted.collect() }
+    }
+
+    pub fn conclude(&self, answers: &Answers, findings: &mut Findings) {
+        let (rule, subject) = (self.inspection.rule(), self.inspection.subject());
+        for (allow, ticket) in &self.accepted {
+            match self.inspection.finding(&answers[ticket]) {
+                Ok(None) => {}
+                Ok(Some(_)) => findings.accept(*allow, rule, subject.as_ref()),
+                Err(_) => findings.doubt(*allow),
+            }
+        }
+        match self.remaining.as_ref().map(|ticket| self.inspection.finding(&answers[ticket])) {
+            None | Some(Ok(None)) => {}
+            Some(Ok(Some(finding))) => drop(findings.add(rule, subject, finding)),
+            Some(Err(limit)) => findings.undecided(rule, subject, &limit),
+        }
+    }
+}
+
+fn untraced(mut question: Question) -> Question {
+    if let Question::Reachable { traced, .. } | Question::Ctl { traced, .. } = &mut question {
+        *traced = false;
+    }
+    question
+}

@@ -1,0 +1,144 @@
+//! Puts a model and its requirements to the engines, and gathers the answers in a [`Report`].
+//!
+//! ```
+//! use skillcheck::check::{Checker, Scope};
+//! use skillcheck::engine::Options;
+//! use skillcheck::model::Model;
+//! use skillcheck::report::Verdict;
+//! use skillcheck::source::Source;
+//!
+//! let skillset = "skillset robot {
+//!     resource arm { state { Free Used } initial Free transition all }
+//!     skill grasp { precondition free: arm == Free  start arm -> Used  success done { effect arm -> Free } }
+//! }";
+//! let model = Model::parse(Source::new("robot.rl", skillset))?;
+//! let checker = Checker::new(model, &[], &["AG EF arm == Free".to_owned()])?;
+//! let report = checker.check(Scope::default(), &Options::default());
+//!
+//! // An interrupt ends the skill without freeing the arm.
+//! let property = &report.properties[0];
+//! assert_eq!(property.verdict, Verdict::Violated);
+//! assert_eq!(property.trace.as_ref().unwrap().steps[1].action, "robot.grasp.interrupt");
+//! # Ok::<(), skillcheck::source::Error>(())
+//! ```
+
+mod agenda;
+mod allow;
+mod findings;
+mod inspection;
+mod properties;
+mod rules;
+mod tracer;
+
+use std::sync::Arc;
+
+use crate::engine::{self, Counts, Limit, Options};
+use crate::logic::{Inputs, Requirements};
+use crate::model::Model;
+use crate::report::{self, Command, Report, Statement, Variable};
+use crate::source::{Diagnostic, Error, Source, Span};
+use agenda::Agenda;
+use findings::Findings;
+
+/// A model, and what is asked and assumed of it.
+#[derive(Clone, Debug)]
+pub struct Checker {
+    model: Model,
+    requirements: Requirements,
+    property_files: Vec<Arc<Source>>,
+    variables: Arc<[Variable]>,
+}
+
+/// What [`Checker::check`] does besides judging the properties.
+#[derive(Clone, Copy, Debug)]
+pub struct Scope {
+    /// Whether to run the built-in checks. `unsettled_invariant` runs anyway, as a warning: where it finds
+    /// something, the verdicts may not be true of the generated manager.
+    pub builtin: bool,
+    /// Whether to build a trace for each property that can have one.
+    pub traces: bool,
+}
+
+impl Default for Scope {
+    fn default() -> Self {
+        Self { builtin: true, traces: true }
+    }
+}
+
+impl Checker {
+    /// Reads property files and bare formulas against a model. The formulas are named `f1`, `f2` and so on.
+    pub fn new(model: Model, property_files: &[Arc<Source>], formulas: &[String]) -> Result<Self, Error> {
+        let inputs = Inputs { files: property_files, formulas, checks: &rules::allowable() };
+        let requirements = Requirements::read(inputs, model.net(), model.vocabulary())?;
+        let variables = tracer::variables(&model);
+        Ok(Self { model, requirements, property_files: property_files.to_vec(), variables })
+    }
+
+    /// The model.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The properties and assumptions, and the net under those assumptions.
+    pub fn requirements(&self) -> &Requirements {
+        &self.requirements
+    }
+
+    /// Every file that was read.
+    pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.model.sources().iter().chain(&self.property_files)
+    }
+
+    /// What is legal in those files, but unlikely to be meant.
+    pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.model.warnings().iter().chain(&self.requirements.warnings)
+    }
+
+    /// Counts the states and edges that are reachable under the assumptions.
+    pub fn count(&self, options: &Options) -> Result<Counts, Limit> {
+        engine::count(&self.requirements.net, options)
+    }
+
+    /// Judges the properties and runs the built-in checks. What a limit cuts short is reported as unknown.
+    pub fn check(&self, scope: Scope, options: &Options) -> Report {
+        let mut agenda = Agenda::new(&self.requirements);
+        let properties = self.requirements.properties.iter();
+        let asked: Vec<_> = properties.clone().map(|property| self.pose(property, scope, &mut agenda)).collect();
+        let inspections = self.inspections(scope.builtin);
+        let posed: Vec<_> = inspections.iter().map(|one| allow::Posed::new(&**one, self, &mut agenda)).collect();
+        let answers = agenda.answer(options);
+
+        let properties: Vec<_> =
+            properties.zip(asked).map(|(property, asked)| self.judge(property, asked, &answers)).collect();
+        let mut findings = Findings::new(self, self.builtin_rules(scope.builtin));
+        for posed in posed.iter().filter(|posed| posed.inspection.applies(&properties)) {
+            posed.conclude(&answers, &mut findings);
+        }
+        Report { properties, ..findings.report(Command::Check) }
+    }
+
+    /// A report with no results yet, which says what they rest on.
+    fn premises(&self) -> Report {
+        let Requirements { net, assumptions, fairness, .. } = &self.requirements;
+        let assumptions = assumptions.iter().map(|assumption| Statement {
+            actions: Some(assumption.actions.iter().map(|&action| net[action].name.clone()).collect()),
+            ..statement(&assumption.span, &assumption.description)
+        });
+        Report {
+            models: self.model.sources().iter().map(|source| source.name().to_owned()).collect(),
+            assumptions: assumptions.collect(),
+            fairness: fairness.iter().map(|fair| statement(&fair.span, &fair.description)).collect(),
+            ..Report::default()
+        }
+    }
+
+    /// The span, unless it is in a bare formula, which has no place to point at.
+    fn in_file(&self, span: &Span) -> Option<Span> {
+        self.sources().any(|source| Arc::ptr_eq(source, &span.source)).then(|| span.clone())
+    }
+}
+
+fn statement(span: &Span, description: &Option<String>) -> Statement {
+    let text = report::one_line(span.text());
+    Statement { text, description: description.clone(), location: span.clone(), actions: None }
+}

@@ -1,0 +1,70 @@
+//! Turns the engines' paths into traces in the model's own names.
+
+use std::sync::Arc;
+
+use super::Checker;
+use crate::engine::Path;
+use crate::model::Model;
+use crate::net::{GroupKind, Marking, TransitionId};
+use crate::report::{Change, Mention, Role, Step, Stop, Trace, Variable};
+use crate::skillset::Label;
+
+/// One variable for each group, at the same position. Only scratch groups, which come last, are left out.
+pub fn variables(model: &Model) -> Arc<[Variable]> {
+    let variables = model.net().groups.iter().map_while(|group| {
+        let (role, values) = match &group.kind {
+            GroupKind::Exclusive(values) => (Role::Resource, values.clone()),
+            GroupKind::Counter(_) => (Role::Place, Vec::new()),
+            GroupKind::Scratch(_) => return None,
+        };
+        Some(Variable { name: group.name.clone(), role, values, initial: group.initial })
+    });
+    let mut variables: Vec<Variable> = variables.collect();
+    model.vocabulary().skills.iter().for_each(|skill| variables[skill.phase.index()].role = Role::Skill);
+    variables.into()
+}
+
+pub fn mention(label: &Label) -> Mention {
+    Mention { text: label.name.clone(), location: label.span.clone() }
+}
+
+impl Checker {
+    /// Takes a path on the plain firing rule, if it can be taken.
+    pub(super) fn trace(&self, path: &Path) -> Option<Trace> {
+        let net = &self.requirements.net;
+        let mut marking = net.initial();
+        let steps = path.steps.iter().map(|&action| self.step(action, &mut marking)).collect::<Option<_>>()?;
+        Some(Trace {
+            variables: self.variables.clone(),
+            steps,
+            loop_from: path.loop_from,
+            no_return: path.settled_after,
+            deadlock: !net.transitions.iter().any(|transition| transition.guard.holds(&marking)),
+            ..Trace::default()
+        })
+    }
+
+    /// Takes one step from a marking, if the action is enabled there.
+    pub(super) fn step(&self, action: TransitionId, marking: &mut Marking) -> Option<Step> {
+        let (net, mut notes) = (&self.requirements.net, Vec::new());
+        let next = net.fire_noting(action, marking, &mut |note| notes.push(note))?;
+        let changes = (0..self.variables.len()).map(|at| Change { variable: at, from: marking[at], to: next[at] });
+        let changes = changes.filter(|change| change.from != change.to).collect();
+        *marking = next;
+
+        let step = Step { action: net[action].name.clone(), changes, ..Step::default() };
+        let Some(skillsets) = self.model.skillsets() else { return Some(step) };
+        let explanation = skillsets.explain(action, &notes);
+        let stopped = explanation.stopped.into_iter().map(|stop| Stop {
+            skill: stop.skill.name.clone(),
+            invariants: stop.invariants.into_iter().map(mention).collect(),
+        });
+        Some(Step {
+            location: Some(explanation.span.clone()),
+            undeclared: explanation.undeclared,
+            stopped: stopped.collect(),
+            skipped: explanation.skipped.into_iter().map(mention).collect(),
+            ..step
+        })
+    }
+}

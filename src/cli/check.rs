@@ -1,0 +1,50 @@
+//! `skillcheck check`.
+
+use std::time::Instant;
+
+use skillcheck::check::Scope;
+
+use super::Outcome;
+use super::explore::Exploration;
+use super::inputs::Inputs;
+use super::output::Reporting;
+
+const EXAMPLES: &str = "\
+Examples:
+  skillcheck check robot.rl
+  skillcheck check body.rl arm.rl -p mission.props
+  skillcheck check robot.rl -f 'AG EF running(go_to)' --no-builtin
+  skillcheck check left=arm.rl right=arm.rl --timeout 1m --format json";
+
+/// Check properties, and look for deadlocks, lost skills and other faults
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// A formula to check. These are named f1, f2 and so on
+    #[arg(short, long = "formula", value_name = "FORMULA")]
+    formulas: Vec<String>,
+    /// Skip the built-in checks
+    #[arg(long)]
+    no_builtin: bool,
+    /// Give the properties' verdicts without their traces, which can be quicker
+    #[arg(long)]
+    no_traces: bool,
+    #[command(flatten)]
+    exploration: Exploration,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+impl Args {
+    pub fn run(self) -> Outcome {
+        let started = Instant::now();
+        let checker = self.inputs.load(&self.formulas)?;
+        let scope = Scope { builtin: !self.no_builtin, traces: !self.no_traces };
+        let (report, effort) = self.exploration.run(started, |options| checker.check(scope, options));
+        let exit = self.reporting.deliver(&report, &checker)?;
+        effort.show();
+        Ok(exit)
+    }
+}

@@ -1,0 +1,129 @@
+//! The options that steer the engines, and what the user sees while they run.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use bytesize::ByteSize;
+use clap::ValueEnum;
+use indicatif::{HumanCount, ProgressBar};
+use skillcheck::engine::{self, Options, Progress};
+
+use super::{Exit, console};
+
+/// How often the progress line is drawn. A shorter run shows none.
+const REDRAW: Duration = Duration::from_millis(150);
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Engine {
+    /// Both engines side by side
+    #[default]
+    Auto,
+    /// Store every state
+    Explicit,
+    /// Store sets of states as decision diagrams
+    Symbolic,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Exploration")]
+pub struct Exploration {
+    /// How to explore the states; the results are the same
+    #[arg(long, value_enum, default_value_t)]
+    engine: Engine,
+    /// Number of threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Give up after this long, such as 30s or 5m, and report the rest as unknown
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    timeout: Option<Duration>,
+    /// Memory budget, such as 500M or 4G [default: most of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    memory: Option<ByteSize>,
+}
+
+fn parse_time(text: &str) -> Result<Duration, String> {
+    humantime::parse_duration(text).map_err(|_| "expected a time with its unit, such as 500ms, 30s or 5m".to_owned())
+}
+
+fn parse_size(text: &str) -> Result<ByteSize, String> {
+    let size = text.parse().ok().filter(|_| text.ends_with(char::is_alphabetic));
+    size.ok_or_else(|| "expected a size with its unit, such as 500M or 4G".to_owned())
+}
+
+impl Exploration {
+    /// Runs `job` under these options, with progress on a terminal. Ctrl-C makes it return what it knows.
+    pub fn run<T>(&self, started: Instant, job: impl FnOnce(&Options) -> T) -> (T, Effort) {
+        let options = Options {
+            engine: match self.engine {
+                Engine::Auto => engine::Engine::Auto,
+                Engine::Explicit => engine::Engine::Explicit,
+                Engine::Symbolic => engine::Engine::Symbolic,
+            },
+            threads: self.threads.map(usize::from),
+            deadline: self.timeout.and_then(|timeout| started.checked_add(timeout)),
+            memory: self.memory.map(|size| size.as_u64()),
+            progress: Arc::default(),
+        };
+        stop_on_interrupt(options.progress.clone());
+        let effort = Effort { started, progress: options.progress.clone() };
+        let result = std::thread::scope(|scope| {
+            let (_running, finished) = mpsc::channel::<()>();
+            if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+                let effort = &effort;
+                scope.spawn(move || {
+                    let line = ProgressBar::new_spinner();
+                    while finished.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
+                        line.set_message(effort.describe());
+                        line.tick();
+                    }
+                    line.finish_and_clear();
+                });
+            }
+            job(&options)
+        });
+        (result, effort)
+    }
+}
+
+/// The first Ctrl-C asks the engines to stop, and the second does not wait for them.
+fn stop_on_interrupt(progress: Arc<Progress>) {
+    // Where no handler can be set, Ctrl-C keeps its usual meaning.
+    let _ = ctrlc::set_handler(move || {
+        if progress.stop.swap(true, Relaxed) {
+            std::process::exit(Exit::Unknown as i32);
+        }
+    });
+}
+
+/// The time and work that a run took. It varies from run to run, so it never goes to standard output.
+pub struct Effort {
+    started: Instant,
+    progress: Arc<Progress>,
+}
+
+impl Effort {
+    fn describe(&self) -> String {
+        let Progress { states, nodes, asked, by_explicit, by_symbolic, .. } = &*self.progress;
+        let engine = |name: &str, size: &AtomicU64, unit: &str, answers: &AtomicU64| {
+            let (size, answers, asked) = (size.load(Relaxed), answers.load(Relaxed), asked.load(Relaxed));
+            match (size, answers) {
+                (0, 0) => String::new(),
+                (_, 0) => format!("; {name} engine: {} {unit}", HumanCount(size)),
+                _ => format!("; {name} engine: {} {unit}, {answers} of {asked} answers", HumanCount(size)),
+            }
+        };
+        format!(
+            "{:.2} s{}{}",
+            self.started.elapsed().as_secs_f64(),
+            engine("explicit", states, "states", by_explicit),
+            engine("symbolic", nodes, "nodes", by_symbolic)
+        )
+    }
+
+    /// Says on standard error what the run took.
+    pub fn show(&self) {
+        console::remark(format_args!("took {}", self.describe()));
+    }
+}

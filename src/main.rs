@@ -1,0 +1,7 @@
+//! The `skillcheck` program.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::run()
+}

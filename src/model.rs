@@ -1,0 +1,143 @@
+//! Any model that can be checked, whatever language it is written in.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::logic::Vocabulary;
+use crate::net::{self, GroupId, Net};
+use crate::skillset::{self, Compiled};
+use crate::source::{Diagnostic, Error, Source};
+
+/// A model file, and the name to give its skillset if not its own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ModelFile {
+    /// The file. Its extension tells its language.
+    pub path: PathBuf,
+    /// The `NAME` of `NAME=FILE.rl`.
+    pub instance: Option<String>,
+}
+
+/// Reads `FILE` or `NAME=FILE`. An existing file with `=` in its name is that file.
+impl<P: AsRef<Path>> From<P> for ModelFile {
+    fn from(argument: P) -> Self {
+        let path = argument.as_ref();
+        match path.to_str().and_then(|text| text.split_once('=')) {
+            Some((name, file)) if !name.contains(std::path::is_separator) && !path.exists() => {
+                Self { path: file.into(), instance: Some(name.to_owned()) }
+            }
+            _ => Self { path: path.to_owned(), instance: None },
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Language {
+    Skillset,
+    Pnml,
+    Tina,
+}
+
+impl Language {
+    fn of(path: &Path) -> Result<Self, Diagnostic> {
+        let help = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("rl") => return Ok(Self::Skillset),
+            Some("pnml" | "xml") => return Ok(Self::Pnml),
+            Some("net") => return Ok(Self::Tina),
+            Some("props") => "put `-p` before a property file",
+            _ if path.is_dir() => "this is a folder; name the files in it",
+            _ => "a model's name ends in .rl, .pnml, .xml or .net",
+        };
+        Err(Diagnostic::error(format!("`{}` is not a model file", path.display())).help(help.to_owned()))
+    }
+}
+
+/// Skillsets that run side by side, or one net from another tool.
+#[derive(Clone, Debug)]
+pub struct Model {
+    front: Front,
+    sources: Vec<Arc<Source>>,
+    warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+enum Front {
+    Skillsets(Compiled),
+    Net(Net, Vocabulary),
+}
+
+impl Model {
+    /// Reads any number of skillset files, or one net.
+    pub fn load(files: impl IntoIterator<Item: Into<ModelFile>>) -> Result<Self, Error> {
+        let files: Vec<ModelFile> = files.into_iter().map(Into::into).collect();
+        let mut inputs = Vec::new();
+        for ModelFile { path, instance } in &files {
+            let language = Language::of(path)?;
+            if language == Language::Skillset {
+                let input = skillset::Input::file(path);
+                inputs.push(instance.iter().fold(input, |input, name| input.named(name)));
+            } else if files.len() == 1 && instance.is_none() {
+                return Self::import(Source::read(path)?, language);
+            } else {
+                let fault = Diagnostic::error(format!("{} is a net, so it must be given alone", path.display()));
+                let help = "only skillsets can be combined or renamed; put `-p` before a property file";
+                return Err(fault.help(help.to_owned()).into());
+            }
+        }
+        Self::compile(&inputs)
+    }
+
+    /// Reads a model that is already in memory. The extension of the source's name tells its language.
+    pub fn parse(source: Arc<Source>) -> Result<Self, Error> {
+        match Language::of(source.name().as_ref())? {
+            Language::Skillset => Self::compile(&[skillset::Input::text(source)]),
+            language => Self::import(source, language),
+        }
+    }
+
+    fn compile(inputs: &[skillset::Input]) -> Result<Self, Error> {
+        let skillset::Loaded { system, warnings, sources } = skillset::load(inputs)?;
+        Ok(Self { front: Front::Skillsets(skillset::compile(system)?), sources, warnings })
+    }
+
+    fn import(source: Arc<Source>, language: Language) -> Result<Self, Error> {
+        let read = if language == Language::Pnml { net::read_pnml } else { net::read_tina };
+        let net::Imported { net, place_aliases, transition_aliases } = read(&source)?;
+        let places = (0..net.groups.len() as u32).map(GroupId).collect();
+        let vocabulary = Vocabulary { places, place_aliases, transition_aliases, ..Vocabulary::default() };
+        Ok(Self { front: Front::Net(net, vocabulary), sources: vec![source], warnings: Vec::new() })
+    }
+
+    /// Its net, before any assumption.
+    pub fn net(&self) -> &Net {
+        match &self.front {
+            Front::Skillsets(compiled) => &compiled.net,
+            Front::Net(net, _) => net,
+        }
+    }
+
+    /// The names that formulas can use.
+    pub fn vocabulary(&self) -> &Vocabulary {
+        match &self.front {
+            Front::Skillsets(compiled) => &compiled.vocabulary,
+            Front::Net(_, vocabulary) => vocabulary,
+        }
+    }
+
+    /// Its skillsets, unless it is a net from another tool.
+    pub fn skillsets(&self) -> Option<&Compiled> {
+        match &self.front {
+            Front::Skillsets(compiled) => Some(compiled),
+            Front::Net(..) => None,
+        }
+    }
+
+    /// Every text that it was read from, included files too.
+    pub fn sources(&self) -> &[Arc<Source>] {
+        &self.sources
+    }
+
+    /// What is legal in those texts, but unlikely to be meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+}

@@ -1,0 +1,117 @@
+//! The JSON format, where it is more than the fields of a type.
+
+use std::io::{self, Write};
+
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+
+use super::{Mention, Role, Trace, Variable};
+use crate::engine::Counts;
+use crate::source::Span;
+
+/// Raised when a field is removed or changes its meaning.
+const VERSION: u32 = 1;
+
+/// Writes a report, a trace, counts or the result of a replay, with the version of the format.
+pub fn write_json(content: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Versioned<T> {
+        version: u32,
+        #[serde(flatten)]
+        content: T,
+    }
+    serde_json::to_writer_pretty(&mut *out, &Versioned { version: VERSION, content })?;
+    writeln!(out)
+}
+
+pub(super) fn pairs<S: Serializer>(pairs: &[(String, String)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().map(|(key, value)| (key, value)))
+}
+
+/// Counts are strings, because they outgrow the numbers of most JSON readers.
+impl Serialize for Counts {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map([("states", self.states.to_string()), ("edges", self.edges.to_string())])
+    }
+}
+
+impl Serialize for Span {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("file", self.source.name())?;
+        map.serialize_entry("line", &self.line())?;
+        map.end()
+    }
+}
+
+impl Serialize for Trace {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("initial", &State(&self.variables, self.values_after(0)))?;
+        map.serialize_entry("steps", &Steps(self))?;
+        map.serialize_entry("loop_from", &self.loop_from)?;
+        map.serialize_entry("no_return", &self.no_return)?;
+        map.serialize_entry("deadlock", &self.deadlock)?;
+        if !self.unmet.is_empty() {
+            map.serialize_entry("unmet", &self.unmet)?;
+        }
+        map.end()
+    }
+}
+
+/// Writes one complete state at a time, so that a long trace of a large model is never in memory in full.
+struct Steps<'a>(&'a Trace);
+
+impl Serialize for Steps<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Step<'a> {
+            action: &'a str,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            location: Option<&'a Span>,
+            stopped: Vec<&'a str>,
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            broken: Vec<&'a Mention>,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            skipped: &'a [Mention],
+            state: State<'a>,
+        }
+        let mut values = self.0.values_after(0);
+        serializer.collect_seq(self.0.steps.iter().map(|step| {
+            step.apply(&mut values);
+            Step {
+                action: &step.action,
+                location: step.location.as_ref(),
+                stopped: step.stopped.iter().map(|stop| stop.skill.as_str()).collect(),
+                broken: step.stopped.iter().flat_map(|stop| &stop.invariants).collect(),
+                skipped: &step.skipped,
+                state: State(&self.0.variables, values.clone()),
+            }
+        }))
+    }
+}
+
+struct State<'a>(&'a [Variable], Vec<u32>);
+
+impl Serialize for State<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.0.iter().any(|variable| variable.role == Role::Place) {
+            serializer.collect_map([("places", Values(self, Role::Place))])
+        } else {
+            serializer.collect_map([("resources", Values(self, Role::Resource)), ("skills", Values(self, Role::Skill))])
+        }
+    }
+}
+
+struct Values<'a>(&'a State<'a>, Role);
+
+impl Serialize for Values<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let &Self(State(variables, values), role) = self;
+        let entries = variables.iter().zip(values).filter(|(variable, _)| variable.role == role);
+        match role {
+            Role::Place => serializer.collect_map(entries.map(|(place, tokens)| (&place.name, tokens))),
+            _ => serializer.collect_map(entries.map(|(variable, &value)| (&variable.name, variable.show(value)))),
+        }
+    }
+}

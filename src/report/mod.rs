@@ -1,0 +1,240 @@
+//! What a run found, as plain data, and the formats that show it.
+
+mod json;
+mod text;
+mod trace;
+
+use serde::Serialize;
+
+pub use json::write_json;
+pub use text::TextStyle;
+pub use trace::{Change, Role, Step, Stop, Trace, Variable};
+
+use crate::source::Span;
+
+/// The result of `check` or `lint`. Every format is written from it, and it serializes as the JSON format.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Report {
+    /// The command that made it.
+    pub command: Command,
+    /// The files of the model.
+    pub models: Vec<String>,
+    /// The verdict on each property, in the order written.
+    pub properties: Vec<Property>,
+    /// The built-in checks or lints that ran.
+    pub checks: Vec<Rule>,
+    /// What they found: one finding for each check and subject.
+    pub findings: Vec<Finding>,
+    /// The same findings, grouped by the place to fix. Errors come first.
+    pub causes: Vec<Cause>,
+    /// The checks that a limit cut short.
+    pub unknown: Vec<Undecided>,
+    /// The `assume` statements, each with the actions that it restricts.
+    pub assumptions: Vec<Statement>,
+    /// The `fair` statements.
+    pub fairness: Vec<Statement>,
+    /// The `allow` statements.
+    pub allows: Vec<Allowance>,
+}
+
+/// A command that makes a [`Report`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Command {
+    /// Properties and built-in checks, on the reachable states.
+    #[default]
+    Check,
+    /// Lints, on all values of the resources.
+    Lint,
+}
+
+/// What is known of a property, or of a whole run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// It is true of the model.
+    Holds,
+    /// It is false of the model.
+    Violated,
+    /// A limit ended the search.
+    Unknown,
+}
+
+/// The verdict on one property.
+#[derive(Clone, Debug, Serialize)]
+pub struct Property {
+    /// Its name.
+    pub name: String,
+    /// Whether it holds.
+    pub verdict: Verdict,
+    /// Why the verdict is unknown, or else why its trace is missing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Its `///` comment.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// Its formula as written, on one line, unless it comes from a contest file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub formula: Option<String>,
+    /// Where it is written, unless on the command line.
+    pub location: Option<Span>,
+    /// What to try next.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    /// A run that violates it, or that shows an existential property to hold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Trace>,
+}
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    /// It fails the run.
+    Error,
+    /// It fails the run only if warnings are denied.
+    Warning,
+}
+
+impl Severity {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+/// A built-in check or a lint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Rule {
+    /// The name that `allow` statements use.
+    pub name: &'static str,
+    /// The severity of its findings.
+    pub severity: Severity,
+    /// What it looks for.
+    pub finds: &'static str,
+}
+
+/// What one check found about one subject.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    /// The name of the check.
+    pub check: &'static str,
+    /// What it is about, spelled like an action. A deadlock has no subject.
+    pub subject: Option<String>,
+    /// How much it matters.
+    pub severity: Severity,
+    /// What is wrong, in one line.
+    pub message: String,
+    /// Where the subject is declared.
+    pub location: Option<Span>,
+    /// For a lint, resources and the states that show it.
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "json::pairs")]
+    pub example: Vec<(String, String)>,
+    /// For a lint, whether no reachable state shows it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub latent: bool,
+    /// The shortest run that shows it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Trace>,
+}
+
+/// One place to fix, and the findings that come of it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Cause {
+    /// The action, invariant or skill at fault.
+    pub subject: Option<String>,
+    /// The severity of the worst of its findings.
+    pub severity: Severity,
+    /// What it does wrong, in one line.
+    pub summary: String,
+    /// Where it is declared.
+    pub location: Option<Span>,
+    /// How to fix it.
+    pub hint: Option<String>,
+    /// Positions in [`Report::findings`], errors first. A finding can have several causes.
+    pub findings: Vec<usize>,
+    /// One run for each action that can set it off, the most telling first.
+    pub cases: Vec<Case>,
+}
+
+/// One way in which a cause leads to a finding.
+#[derive(Clone, Debug, Serialize)]
+pub struct Case {
+    /// A position in [`Report::findings`].
+    pub finding: usize,
+    /// The run.
+    pub trace: Trace,
+}
+
+/// A check of one subject that a limit cut short.
+#[derive(Clone, Debug, Serialize)]
+pub struct Undecided {
+    /// The name of the check.
+    pub check: &'static str,
+    /// What it is about.
+    pub subject: Option<String>,
+    /// The limit.
+    pub reason: String,
+}
+
+/// A statement of a property file on which the verdicts rest.
+#[derive(Clone, Debug, Serialize)]
+pub struct Statement {
+    /// The statement as written, on one line.
+    pub text: String,
+    /// Its `///` comment.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// Where it is written.
+    pub location: Span,
+    /// For an `assume` statement, the actions that it restricts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub actions: Option<Vec<String>>,
+}
+
+/// An `allow` statement, and what it did.
+#[derive(Clone, Debug, Serialize)]
+pub struct Allowance {
+    /// The statement.
+    #[serde(flatten)]
+    pub statement: Statement,
+    /// The subjects of the findings that it accepted; the name of the check stands for a finding with no subject.
+    pub accepted: Vec<String>,
+    /// Whether that list is known to be whole: its check ran, and no limit cut it short.
+    pub complete: bool,
+}
+
+/// A name or a phrase, and the place in the source that it stands for.
+#[derive(Clone, Debug, Serialize)]
+pub struct Mention {
+    /// The name or phrase.
+    pub text: String,
+    /// The place.
+    pub location: Span,
+}
+
+impl Report {
+    /// The verdict on the whole run: violated if a property is or a finding is an error, or else unknown if anything is.
+    pub fn verdict(&self, deny_warnings: bool) -> Verdict {
+        let some_property = |verdict| self.properties.iter().any(|property| property.verdict == verdict);
+        let fails = |finding: &Finding| deny_warnings || finding.severity == Severity::Error;
+        if some_property(Verdict::Violated) || self.findings.iter().any(fails) {
+            Verdict::Violated
+        } else if some_property(Verdict::Unknown) || !self.unknown.is_empty() {
+            Verdict::Unknown
+        } else {
+            Verdict::Holds
+        }
+    }
+}
+
+/// Source text on one line, without its `//` comments.
+pub(crate) fn one_line(text: &str) -> String {
+    fn code(line: &str) -> &str {
+        let outside_quotes = |&(at, _): &(usize, &str)| line[..at].matches('"').count().is_multiple_of(2);
+        line.match_indices("//").find(outside_quotes).map_or(line, |(at, _)| &line[..at])
+    }
+    text.lines().flat_map(|line| code(line).split_whitespace()).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,230 @@
+//! The report that people read: what is wrong and how it happens, what the verdicts rest on, then a summary.
+
+mod causes;
+mod page;
+mod trace;
+
+use anstyle::Style;
+use indexmap::IndexMap;
+
+use super::{Command, Property, Report, Severity, Statement, Trace, Verdict};
+use crate::source::Span;
+use page::{BAD, BOLD, DOUBT, FAINT, GOOD, NOTE, PLAIN, Page, counted, width};
+
+/// How many violated properties are told in full.
+const IN_FULL: usize = 10;
+
+/// How to write a text report.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TextStyle {
+    /// Whether to use a terminal's colours.
+    pub color: bool,
+    /// Whether to show every trace and every name, however many there are.
+    pub verbose: bool,
+}
+
+impl Report {
+    /// The report as people read it.
+    pub fn text(&self, style: TextStyle) -> String {
+        let mut page = Page::new(style);
+        page.traced_properties(&self.properties);
+        page.causes(self);
+        page.undecided(self);
+        page.premises(self);
+        page.verdicts(&self.properties);
+        page.own_up();
+        page.summary(self);
+        page.finish()
+    }
+}
+
+impl std::fmt::Display for Report {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.text(TextStyle::default()))
+    }
+}
+
+impl Trace {
+    /// The steps, and what they lead to.
+    pub fn text(&self, style: TextStyle) -> String {
+        let mut page = Page::new(style);
+        page.trace(self);
+        page.finish()
+    }
+}
+
+impl Verdict {
+    fn styled(self) -> (Style, &'static str) {
+        match self {
+            Self::Holds => (GOOD, "holds"),
+            Self::Violated => (BAD, "violated"),
+            Self::Unknown => (DOUBT, "unknown"),
+        }
+    }
+}
+
+impl Page {
+    fn location(&mut self, span: Option<&Span>) {
+        if let Some(span) = span {
+            self.space(2).put(FAINT, format_args!("--> {span}")).end_line();
+        }
+    }
+
+    fn hint(&mut self, hint: Option<&str>) {
+        if let Some(hint) = hint {
+            self.paragraph(2, (GOOD, "hint: "), PLAIN, hint);
+        }
+    }
+
+    /// The violations. A run that shows a property to hold is told only if that property is all that was asked.
+    fn traced_properties(&mut self, properties: &[Property]) {
+        let violated: Vec<_> = properties.iter().filter(|property| property.verdict == Verdict::Violated).collect();
+        let shown = self.fit(violated.len(), IN_FULL);
+        violated[..shown].iter().for_each(|property| self.property(property));
+
+        let witnessed = |property: &&Property| property.verdict == Verdict::Holds && property.trace.is_some();
+        let witnessed: Vec<_> = properties.iter().filter(witnessed).collect();
+        let shown = self.fit(witnessed.len(), usize::from(properties.len() == 1));
+        witnessed[..shown].iter().for_each(|property| self.property(property));
+    }
+
+    fn property(&mut self, property: &Property) {
+        let (style, verdict) = property.verdict.styled();
+        self.gap();
+        self.put(style, format_args!("{verdict}: ")).put(BOLD, &property.name).end_line();
+        self.location(property.location.as_ref());
+        for text in property.description.iter().chain(&property.formula) {
+            self.paragraph(2, (PLAIN, ""), PLAIN, text);
+        }
+        match (&property.trace, &property.reason) {
+            (Some(trace), _) => {
+                self.gap();
+                self.trace(trace);
+                self.gap();
+            }
+            (None, Some(reason)) => self.paragraph(2, (NOTE, "no trace: "), PLAIN, reason),
+            (None, None) => {}
+        }
+        self.hint(property.hint.as_deref());
+    }
+
+    fn undecided(&mut self, report: &Report) {
+        let mut by_reason: IndexMap<&str, IndexMap<&str, usize>> = IndexMap::new();
+        for undecided in &report.unknown {
+            *by_reason.entry(&undecided.reason).or_default().entry(undecided.check).or_default() += 1;
+        }
+        for (reason, checks) in by_reason {
+            let name = |(check, count)| if count > 1 { format!("{check} ({count})") } else { String::from(check) };
+            self.gap();
+            self.paragraph(0, (DOUBT, "unknown: "), BOLD, reason);
+            let checks = checks.into_iter().map(name).collect::<Vec<_>>().join(", ");
+            self.paragraph(2, (NOTE, "not finished: "), PLAIN, &checks);
+        }
+    }
+
+    /// What the verdicts rest on.
+    fn premises(&mut self, report: &Report) {
+        if report.assumptions.len() + report.fairness.len() + report.allows.len() == 0 {
+            return;
+        }
+        self.gap();
+        self.put(BOLD, "These results rest on:").end_line();
+        for statement in report.assumptions.iter().chain(&report.fairness) {
+            self.statement(statement);
+            match statement.actions.as_deref() {
+                None => {}
+                Some([]) => self.paragraph(4, (NOTE, "restricts nothing"), PLAIN, ""),
+                Some([only]) if statement.text.contains(only) => {}
+                Some(actions) => {
+                    let text = self.list(actions);
+                    self.paragraph(4, (NOTE, "restricts "), PLAIN, &text);
+                }
+            }
+        }
+        for allow in &report.allows {
+            self.statement(&allow.statement);
+            let text = match (self.list(&allow.accepted), allow.complete) {
+                (accepted, true) if accepted.is_empty() => "nothing".to_owned(),
+                (accepted, false) if accepted.is_empty() => "nothing here: its check did not run to the end".to_owned(),
+                (accepted, true) => accepted,
+                (accepted, false) => format!("at least {accepted}"),
+            };
+            self.paragraph(4, (NOTE, "accepts "), PLAIN, &text);
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        self.space(2).put(PLAIN, &statement.text).space(2).put(FAINT, trace::brief(&statement.location)).end_line();
+        if let Some(description) = &statement.description {
+            self.paragraph(4, (PLAIN, ""), FAINT, description);
+        }
+    }
+
+    fn verdicts(&mut self, properties: &[Property]) {
+        self.gap();
+        let names = properties.iter().map(|property| width(&property.name)).max().unwrap_or(0).min(50);
+        for property in properties {
+            let (style, verdict) = property.verdict.styled();
+            self.cell(style, verdict, 10).cell(PLAIN, &property.name, names).space(2);
+            let remark = match property.verdict {
+                Verdict::Unknown => property.reason.as_ref(),
+                _ => {
+                    property.description.as_ref().or(property.formula.as_ref().filter(|_| property.location.is_none()))
+                }
+            };
+            if let Some(line) = remark.and_then(|remark| remark.lines().next()) {
+                self.put(FAINT, line);
+            }
+            self.end_line();
+        }
+    }
+
+    fn summary(&mut self, report: &Report) {
+        self.gap();
+        if report.command == Command::Check {
+            let count = |verdict| report.properties.iter().filter(|property| property.verdict == verdict).count();
+            let holding = count(Verdict::Holds);
+            self.put(BOLD, "Properties: ");
+            self.tally(
+                [
+                    (BAD, count(Verdict::Violated), format!("{} violated", count(Verdict::Violated))),
+                    (DOUBT, count(Verdict::Unknown), format!("{} unknown", count(Verdict::Unknown))),
+                    (GOOD, holding, format!("{holding} {}", if holding == 1 { "holds" } else { "hold" })),
+                ],
+                (PLAIN, "none of yours was checked; state some with -p FILE or -f FORMULA"),
+            );
+            self.put(PLAIN, ".").end_line();
+        }
+        let count = |severity| report.findings.iter().filter(|finding| finding.severity == severity).count();
+        let (errors, warnings, unknown) = (count(Severity::Error), count(Severity::Warning), report.unknown.len());
+        let all_clear = match report.checks[..] {
+            [] => (PLAIN, "not run".to_owned()),
+            [only] => (PLAIN, format!("only {} was run, and it found nothing", only.name)),
+            _ => (GOOD, "nothing found".to_owned()),
+        };
+        self.put(BOLD, if report.command == Command::Check { "Built-in checks: " } else { "Lints: " });
+        self.tally(
+            [
+                (BAD, errors, counted(errors, "error")),
+                (DOUBT, warnings, counted(warnings, "warning")),
+                (DOUBT, unknown, format!("{unknown} unknown")),
+            ],
+            (all_clear.0, &all_clear.1),
+        );
+        if report.causes.len() != report.findings.len() {
+            self.put(PLAIN, format_args!(", from {}", counted(report.causes.len(), "cause")));
+        }
+        self.put(PLAIN, ".").end_line();
+    }
+
+    /// The texts whose counts are not zero, or else the other one.
+    fn tally(&mut self, counts: [(Style, usize, String); 3], (style, otherwise): (Style, &str)) {
+        let mut separator = "";
+        for (style, _, text) in counts.into_iter().filter(|&(_, count, _)| count > 0) {
+            self.put(PLAIN, std::mem::replace(&mut separator, ", ")).put(style, text);
+        }
+        if separator.is_empty() {
+            self.put(style, otherwise);
+        }
+    }
+}

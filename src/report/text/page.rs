@@ -1,0 +1,122 @@
+//! Lines of text with colour, wrapped at a fixed width so that they are the same on every screen.
+
+use std::fmt::{Display, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use super::TextStyle;
+
+const WIDTH: usize = 110;
+/// How many names a list shows before it only counts the rest.
+const LISTED: usize = 10;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const DOUBT: Style = AnsiColor::Yellow.on_default().bold();
+pub const NOTE: Style = AnsiColor::Cyan.on_default();
+
+pub struct Page {
+    style: TextStyle,
+    text: String,
+    shortened: bool,
+}
+
+impl Page {
+    pub fn new(style: TextStyle) -> Self {
+        Self { style, text: String::new(), shortened: false }
+    }
+
+    /// Adds to the current line. Control characters in users' names would steer a terminal, so they are spelled out.
+    pub fn put(&mut self, style: Style, text: impl Display) -> &mut Self {
+        let style = if self.style.color { style } else { PLAIN };
+        let _ = write!(self.text, "{style}");
+        for character in text.to_string().chars() {
+            match character.is_control() {
+                true => self.text.extend(character.escape_default()),
+                false => self.text.push(character),
+            }
+        }
+        let _ = write!(self.text, "{style:#}");
+        self
+    }
+
+    pub fn space(&mut self, columns: usize) -> &mut Self {
+        self.text.extend(std::iter::repeat_n(' ', columns));
+        self
+    }
+
+    /// Adds text, then spaces up to a width.
+    pub fn cell(&mut self, style: Style, text: &str, columns: usize) -> &mut Self {
+        self.put(style, text).space(columns.saturating_sub(width(text)))
+    }
+
+    pub fn end_line(&mut self) {
+        self.text.truncate(self.text.trim_end_matches(' ').len());
+        self.text.push('\n');
+    }
+
+    /// Leaves one empty line, except at the top.
+    pub fn gap(&mut self) {
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+    }
+
+    /// A label, then text that wraps under its own start.
+    pub fn paragraph(&mut self, indent: usize, (label_style, label): (Style, &str), style: Style, text: &str) {
+        let hanging = indent + width(label).min(WIDTH / 3);
+        self.space(indent).put(label_style, label);
+        let options = textwrap::Options::new(WIDTH - hanging.min(WIDTH / 2))
+            .break_words(false)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation)
+            .word_separator(textwrap::WordSeparator::AsciiSpace)
+            .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
+        for (number, line) in textwrap::wrap(text, options).iter().enumerate() {
+            self.space(if number == 0 { 0 } else { hanging }).put(style, line).end_line();
+        }
+    }
+
+    /// How many of `total` things to show when there is room for `room`.
+    pub fn fit(&mut self, total: usize, room: usize) -> usize {
+        if self.style.verbose || total <= room {
+            return total;
+        }
+        self.shortened = true;
+        room
+    }
+
+    /// "a, b, c and 4 more".
+    pub fn list(&mut self, names: &[impl AsRef<str>]) -> String {
+        let shown = self.fit(names.len(), LISTED);
+        let listed = names[..shown].iter().map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+        if shown < names.len() { format!("{listed} and {} more", names.len() - shown) } else { listed }
+    }
+
+    /// Says how to see the rest, if anything was left out.
+    pub fn own_up(&mut self) {
+        if self.shortened {
+            self.gap();
+            self.put(FAINT, "Some detail is left out; --verbose shows it all.").end_line();
+        }
+    }
+
+    pub fn finish(self) -> String {
+        self.text
+    }
+}
+
+pub fn width(text: &str) -> usize {
+    textwrap::core::display_width(text)
+}
+
+/// "1 step", "2 steps".
+pub fn counted(number: usize, noun: &str) -> String {
+    match (number, noun.strip_suffix('y')) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) => format!("{number} {stem}ies"),
+        (_, None) => format!("{number} {noun}s"),
+    }
+}
