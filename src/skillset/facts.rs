@@ -1,6 +1,7 @@
 //! What is known of the resources at some point, for folding away the tests whose outcome it tells.
 
 use bitvec::vec::BitVec;
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::{Effect, System};
@@ -89,9 +90,8 @@ impl<'a> Facts<'a> {
     }
 }
 
-/// Where a condition would hold after a list of effects, if they were applied.
-pub fn after(effects: &[Effect], condition: &Condition) -> Condition {
-    let outcome = Effect::outcome(effects);
+/// Where a condition would hold once these resources were put in these states.
+pub fn after(outcome: &IndexMap<GroupId, u32>, condition: &Condition) -> Condition {
     condition.map_atoms(&mut |atom| match *atom {
         Condition::Between(resource, low, high) if outcome.contains_key(&resource) => {
             Condition::Constant((low..=high).contains(&outcome[&resource]))
@@ -108,7 +108,7 @@ impl System {
 
     /// Where a condition would hold after an ending, whose effects are skipped if they are infeasible.
     pub(super) fn after_ending(&self, effects: &[Effect], condition: &Condition) -> Condition {
-        let (feasible, applied) = (self.feasible(effects), after(effects, condition));
+        let (feasible, applied) = (self.feasible(effects), after(&Effect::outcome(effects), condition));
         if applied == *condition { applied } else { feasible.clone() & applied | !feasible & condition.clone() }
     }
 }

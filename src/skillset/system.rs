@@ -142,6 +142,17 @@ impl Label {
     }
 }
 
+impl System {
+    /// Every effect of every event and skill.
+    pub fn effects(&self) -> impl Iterator<Item = &Effect> {
+        let of_skills = self
+            .skills
+            .iter()
+            .flat_map(|skill| skill.start.iter().chain(skill.endings.iter().flat_map(|ending| &ending.effects)));
+        self.events.iter().flat_map(|event| &event.effects).chain(of_skills)
+    }
+}
+
 impl Skill {
     /// Its invariants, in order, each with its guard. They are the first of its [`endings`](Self::endings).
     pub fn invariants(&self) -> impl Iterator<Item = (&Ending, &Guard)> {

@@ -55,6 +55,11 @@ impl Compiled {
         }
     }
 
+    /// An action's name and place.
+    pub(in crate::skillset) fn label(&self, action: TransitionId) -> Label {
+        Label { name: self.net[action].name.clone(), span: self.span(action).clone() }
+    }
+
     /// Whether the client decides on an action: it is a start or an interrupt request.
     pub fn is_controllable(&self, action: TransitionId) -> bool {
         match self.actions[action.index()] {

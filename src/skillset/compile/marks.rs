@@ -10,6 +10,14 @@ pub struct EndingId {
     pub ending: usize,
 }
 
+impl System {
+    /// Every ending, in order.
+    pub(in crate::skillset) fn ending_ids(&self) -> impl Iterator<Item = EndingId> {
+        let skills = self.skills.iter().enumerate();
+        skills.flat_map(|(skill, declared)| (0..declared.endings.len()).map(move |ending| EndingId { skill, ending }))
+    }
+}
+
 impl std::ops::Index<EndingId> for System {
     type Output = Ending;
 
@@ -39,11 +47,8 @@ pub struct Marks(indexmap::IndexSet<Mark, rustc_hash::FxBuildHasher>);
 
 impl Marks {
     pub fn new(system: &System) -> Self {
-        let of_skills = system.skills.iter().enumerate().flat_map(|(skill, declared)| {
-            let endings = (0..declared.endings.len()).map(move |ending| EndingId { skill, ending });
-            endings.flat_map(|id| [Mark::Broken(id), Mark::Applied(id), Mark::Skipped(id)]).chain([Mark::Stop(skill)])
-        });
-        Self(of_skills.chain([Mark::Pass]).collect())
+        let of_endings = system.ending_ids().flat_map(|id| [Mark::Broken(id), Mark::Applied(id), Mark::Skipped(id)]);
+        Self(of_endings.chain((0..system.skills.len()).map(Mark::Stop)).chain([Mark::Pass]).collect())
     }
 
     pub fn note(&self, mark: Mark) -> Note {

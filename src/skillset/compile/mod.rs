@@ -30,6 +30,8 @@ pub struct Compiled {
     /// The names that formulas can use.
     pub vocabulary: Vocabulary,
     pub(super) actions: Vec<Action>,
+    /// Each skill's start.
+    pub(super) starts: Vec<TransitionId>,
     pub(super) marks: Marks,
 }
 
@@ -55,6 +57,14 @@ impl System {
     }
 }
 
+impl Compiled {
+    /// The action that takes an ending, unless it is an invariant.
+    pub(super) fn action_of(&self, id: EndingId) -> Option<TransitionId> {
+        let mut actions = self.vocabulary.skills[id.skill].endings.iter().copied();
+        actions.find(|action| self.actions[action.index()] == Action::End(id))
+    }
+}
+
 /// Builds the net that takes the manager's steps. Events come first, then each skill's actions.
 pub fn compile(system: System) -> Result<Compiled, Error> {
     let marks = Marks::new(&system);
@@ -74,7 +84,8 @@ pub fn compile(system: System) -> Result<Compiled, Error> {
     let Builder { net, actions, postconditions, .. } = builder;
     let resources = (0..system.resources.len() as u32).map(GroupId).collect();
     let vocabulary = Vocabulary { resources, skills, postconditions, ..Vocabulary::default() };
-    Ok(Compiled { system, net, vocabulary, actions, marks })
+    let starts = net.transition_ids().filter(|action| matches!(actions[action.index()], Action::Start(_))).collect();
+    Ok(Compiled { system, net, vocabulary, actions, starts, marks })
 }
 
 fn groups(system: &System) -> Net {
