@@ -1,6 +1,7 @@
 //! What the tests share.
 
 pub mod manager;
+pub mod random_net;
 pub mod random_skillset;
 
 use std::path::PathBuf;
