@@ -41,6 +41,48 @@ pub enum Question {
     Loss(Loss),
 }
 
+impl Question {
+    /// If it only asks whether some state satisfies a condition: the condition, and the verdict if one does.
+    pub(super) fn target(&self) -> Option<(&Condition, bool)> {
+        let (formula, if_reached) = match self {
+            Self::Reachable { target, .. } => return Some((target, true)),
+            Self::Ctl { formula: Formula::Not(inner), fair: false, .. } => (&**inner, false),
+            Self::Ctl { formula, fair: false, .. } => (formula, true),
+            _ => return None,
+        };
+        let Formula::Eu(kept, goal) = formula else { return None };
+        let (&Formula::TRUE, Formula::State(target)) = (&**kept, &**goal) else { return None };
+        Some((target, if_reached))
+    }
+
+    /// The same question with each of its conditions replaced.
+    pub(super) fn map_conditions(&self, replace: &impl Fn(&Condition) -> Condition) -> Self {
+        let mut question = self.clone();
+        let update = |condition: &mut Condition| *condition = replace(condition);
+        match &mut question {
+            Self::Reachable { target, .. } => update(target),
+            Self::Ctl { formula, .. } => *formula = formula.map_conditions(&mut |condition| replace(condition)),
+            Self::Ltl { violations, .. } => Arc::make_mut(violations).states.iter_mut().for_each(|state| {
+                state.edges.iter_mut().map(|edge| &mut edge.label).chain([&mut state.at_rest]).for_each(update);
+            }),
+            Self::Unfair => {}
+            Self::Loss(loss) => loss.needs.iter_mut().chain([&mut loss.goal, &mut loss.accepted]).for_each(update),
+        }
+        question
+    }
+
+    /// Whether a path should be sought for this verdict.
+    pub(super) fn wants_paths(&self, verdict: bool) -> bool {
+        match self {
+            Self::Reachable { traced, .. } | Self::Ctl { traced, .. } => {
+                *traced && self.target().is_none_or(|(_, if_reached)| verdict == if_reached)
+            }
+            Self::Ltl { traced, .. } => *traced && !verdict,
+            Self::Unfair | Self::Loss(_) => verdict,
+        }
+    }
+}
+
 /// The question whether a goal can be lost. The answer is no if the goal is never reachable.
 #[derive(Clone, Debug)]
 pub struct Loss {

@@ -112,6 +112,12 @@ impl Net {
         (0..self.transitions.len() as u32).map(TransitionId)
     }
 
+    /// The groups that make up a state: all but the scratch groups.
+    pub fn state_groups(&self) -> impl Iterator<Item = GroupId> {
+        let groups = (0..self.groups.len() as u32).map(GroupId);
+        groups.filter(|&group| !matches!(self[group].kind, GroupKind::Scratch(_)))
+    }
+
     /// The marking in which every run starts.
     pub fn initial(&self) -> Marking {
         self.groups.iter().map(|group| group.initial).collect()

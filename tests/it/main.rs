@@ -1,5 +1,6 @@
 //! Tests of the library and the command line, in one binary so that they link once.
 
+mod engines;
 mod folding;
 mod import;
 mod skillset;

@@ -1,0 +1,213 @@
+//! The reachable markings as a [`Space`], whose sets are decision diagrams.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use super::forest::Node;
+use super::meter::Stop;
+use super::saturation::Reach;
+use super::system::{BACKWARD, FORWARD, Pairs, System};
+use crate::engine::Limit;
+use crate::engine::temporal::{Space, astray};
+use crate::net::{Condition, Net, TransitionId};
+
+/// Garbage is left alone until the forest has this many branches.
+const SMALL_FOREST: usize = 1 << 22;
+
+/// A diagram that is kept alive, and renumbered, when garbage is collected.
+#[derive(Clone, PartialEq)]
+pub struct Set(Rc<Cell<Node>>);
+
+impl Set {
+    pub fn node(&self) -> Node {
+        self.0.get()
+    }
+}
+
+pub struct Diagrams<'a> {
+    pub system: System<'a>,
+    pub all: Set,
+    /// Every set that has been handed out and may be in use.
+    roots: Vec<Set>,
+    /// The size of the forest at which garbage is next collected.
+    crowded: usize,
+    /// The nodes of `all` by level, if they have been listed since the last collection.
+    levels: Option<Pairs>,
+    /// Each marking's distance from the initial one, once a path has needed it.
+    pub distances: Option<Set>,
+}
+
+impl<'a> Diagrams<'a> {
+    pub fn new(system: System<'a>, reachable: Node) -> Self {
+        let all = Set(Rc::new(reachable.into()));
+        Self { system, roots: vec![all.clone()], all, crowded: SMALL_FOREST, levels: None, distances: None }
+    }
+
+    /// Runs an operation, which must fetch its nodes from sets. If it runs out of memory, it gets a second try.
+    pub fn attempt<T>(&mut self, operation: impl Fn(&mut Self) -> Result<T, Stop>) -> Result<T, Stop> {
+        self.system.forest.meter.budget.check()?;
+        if self.system.forest.size() > self.crowded {
+            self.collect();
+        }
+        let mut outcome = operation(self);
+        self.system.forest.stack.clear();
+        if matches!(outcome, Err(Stop::Memory)) {
+            self.collect();
+            outcome = operation(self);
+            self.system.forest.stack.clear();
+        }
+        outcome
+    }
+
+    /// Like [`attempt`](Self::attempt), for an operation that gives a diagram.
+    pub fn set(&mut self, operation: impl Fn(&mut System<'a>) -> Result<Node, Stop>) -> Result<Set, Stop> {
+        let set = Set(Rc::new(self.attempt(|it| operation(&mut it.system))?.into()));
+        if self.roots.len() == self.roots.capacity() {
+            self.forget_unused();
+            self.roots.reserve(self.roots.len());
+        }
+        self.roots.push(set.clone());
+        Ok(set)
+    }
+
+    fn forget_unused(&mut self) {
+        self.roots.retain(|root| Rc::strong_count(&root.0) > 1);
+    }
+
+    fn collect(&mut self) {
+        self.forget_unused();
+        let mut nodes: Vec<_> = self.roots.iter().map(Set::node).collect();
+        self.system.forest.collect(&mut nodes);
+        self.roots.iter().zip(nodes).for_each(|(root, node)| root.0.set(node));
+        (self.levels, self.crowded) = (None, SMALL_FOREST + 3 * self.system.forest.size());
+    }
+
+    /// The shortest path, by the distances from its start. Only the markings on shortest paths are worked out, which
+    /// are few if the goal is near.
+    fn path_by_rings(&mut self, distances: &Set, goal: &Set) -> Result<Option<Vec<Set>>, Stop> {
+        let least = self.attempt(|it| it.system.forest.cheapest(distances.node(), goal.node()))?;
+        if least.node == Node::EMPTY {
+            return Ok(None);
+        }
+        let (all, mut rings) = (self.all(), Vec::<Set>::new());
+        for _ in 0..least.cost {
+            rings.push(self.set(|system| {
+                let around =
+                    rings.last().map_or(Ok(goal.node()), |ring| system.step(BACKWARD, ring.node(), all.node()))?;
+                Ok(system.forest.nearest(distances.node(), around)?.node)
+            })?);
+        }
+        Ok(Some(rings))
+    }
+}
+
+impl Space for Diagrams<'_> {
+    type Set = Set;
+
+    fn net(&self) -> &Net {
+        self.system.net
+    }
+
+    fn all(&self) -> Set {
+        self.all.clone()
+    }
+
+    fn none(&self) -> Set {
+        Set(Rc::default())
+    }
+
+    fn is_empty(&self, set: &Set) -> bool {
+        set.node() == Node::EMPTY
+    }
+
+    fn contains(&self, set: &Set, marking: &[u32]) -> bool {
+        self.system.cost(set.node(), marking).is_some()
+    }
+
+    fn only(&mut self, marking: &[u32]) -> Result<Set, Limit> {
+        Ok(self.set(|system| system.only(marking))?)
+    }
+
+    fn and(&mut self, left: &Set, right: &Set) -> Result<Set, Limit> {
+        Ok(self.set(|system| Ok(system.forest.and(left.node(), right.node())?.node))?)
+    }
+
+    fn or(&mut self, left: &Set, right: &Set) -> Result<Set, Limit> {
+        Ok(self.set(|system| system.or(left.node(), right.node()))?)
+    }
+
+    fn minus(&mut self, left: &Set, right: &Set) -> Result<Set, Limit> {
+        Ok(self.set(|system| Ok(system.forest.minus(left.node(), right.node())?.node))?)
+    }
+
+    fn filter(&mut self, set: &Set, condition: &Condition) -> Result<Set, Limit> {
+        if self.is_empty(set) {
+            return Ok(set.clone());
+        }
+        Ok(self.set(|system| system.filter(set.node(), condition, true))?)
+    }
+
+    fn reaches(&mut self, condition: &Condition) -> Result<bool, Limit> {
+        Ok(self.attempt(|Self { system, all, levels, .. }| {
+            let Some(test) = system.small_test(condition, true)? else {
+                return Ok(system.filter(all.node(), condition, true)? != Node::EMPTY);
+            };
+            let levels = match levels {
+                Some(levels) => levels,
+                None => levels.insert(system.pairs(all.node(), Node::ANY)?),
+            };
+            system.links(levels, test)
+        })?)
+    }
+
+    fn before(&mut self, from: &Set, into: &Set) -> Result<Set, Limit> {
+        Ok(self.set(|system| system.step(BACKWARD, into.node(), from.node()))?)
+    }
+
+    fn before_by(&mut self, transition: TransitionId, from: &Set, into: &Set) -> Result<Set, Limit> {
+        Ok(self.set(|system| system.before_by(transition, from.node(), into.node()))?)
+    }
+
+    fn crossings(&mut self, from: &Set, into: &Set) -> Result<Vec<TransitionId>, Limit> {
+        Ok(self.attempt(|it| it.system.crossings(from.node(), into.node()))?)
+    }
+
+    fn until(&mut self, kept: &Set, goal: &Set) -> Result<Set, Limit> {
+        let kept = self.or(kept, goal)?;
+        Ok(self.set(|system| Ok(system.mover(BACKWARD, Reach::Closure).saturate(0, goal.node(), kept.node())?.node))?)
+    }
+
+    fn stay(&mut self, kept: &Set, exits: &Set) -> Result<Set, Limit> {
+        let mut staying = self.or(kept, exits)?;
+        loop {
+            let going_on = self.before(&staying, &staying)?;
+            let next = self.or(&going_on, exits)?;
+            if next == staying {
+                return Ok(staying);
+            }
+            staying = next;
+        }
+    }
+
+    fn path(&mut self, from: &[u32], kept: &Set, goal: &Set) -> Result<Option<Vec<TransitionId>>, Limit> {
+        let (net, kept, start) = (self.system.net, self.or(kept, goal)?, self.only(from)?);
+        let shared = kept == self.all && from == net.initial();
+        let distances = match self.distances.clone().filter(|_| shared) {
+            Some(distances) => distances,
+            None => {
+                self.set(|it| Ok(it.mover(FORWARD, Reach::Distance).saturate(0, start.node(), kept.node())?.node))?
+            }
+        };
+        if shared {
+            self.distances = Some(distances.clone());
+        }
+        let Some(rings) = self.path_by_rings(&distances, goal)? else { return Ok(None) };
+        let (mut here, mut steps) = (from.to_vec(), Vec::new());
+        for ring in rings.iter().rev() {
+            let (step, next) = net.successors(&here).find(|(_, next)| self.contains(ring, next)).ok_or_else(astray)?;
+            steps.push(step);
+            here = next;
+        }
+        Ok(Some(steps))
+    }
+}

@@ -1,0 +1,252 @@
+//! Multi-valued decision diagrams, shared in one table.
+//!
+//! Every path has a node for each level. Edges carry costs, which add up along a path (Ciardo and Siminiceanu's EV+MDD),
+//! so a diagram is a set of markings with a distance for each. A plain set is one whose costs are all zero.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::cache::{Cache, Key};
+use super::meter::{Meter, Stop};
+use crate::engine::budget::{Account, Budget};
+
+/// A diagram whose cheapest path costs nothing. A node's number is greater than its children's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Node(pub u32);
+
+impl Node {
+    pub const EMPTY: Self = Self(0);
+    /// What is below the last level.
+    pub const END: Self = Self(1);
+    /// As a constraint: every marking, reachable or not.
+    pub const ANY: Self = Self(u32::MAX);
+}
+
+/// A diagram, with a cost added to all of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Edge {
+    pub node: Node,
+    pub cost: u32,
+}
+
+impl Edge {
+    pub const EMPTY: Self = Self { node: Node::EMPTY, cost: 0 };
+
+    pub fn plus(self, cost: u32) -> Self {
+        Self { cost: self.cost + cost, ..self }
+    }
+}
+
+impl From<Node> for Edge {
+    fn from(node: Node) -> Self {
+        Self { node, cost: 0 }
+    }
+}
+
+/// Where one value of a node leads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Branch {
+    pub value: u32,
+    pub edge: Edge,
+}
+
+/// The first word of a cache key.
+#[derive(Clone, Copy)]
+pub enum Operation {
+    Union = 1,
+    And,
+    Minus,
+    Links,
+    Cheapest,
+    Nearest,
+    Step,
+    Saturate = 8,
+    Fire = 16,
+}
+
+pub struct Forest<'a> {
+    /// Where each node's branches begin, and then their total.
+    starts: Vec<u32>,
+    /// Each node's are sorted by value, and none is empty.
+    branches: Vec<Branch>,
+    /// Hashes and nodes, by open addressing.
+    unique: Vec<(u32, Node)>,
+    /// The branches of the nodes that are being built.
+    pub stack: Vec<Branch>,
+    cache: Cache<'a>,
+    pub meter: Meter<'a>,
+    account: Account<'a>,
+}
+
+impl<'a> Forest<'a> {
+    pub fn new(budget: &'a Budget) -> Self {
+        Self {
+            starts: vec![0; 3],
+            branches: Vec::new(),
+            unique: vec![Default::default(); 1 << 10],
+            stack: Vec::new(),
+            cache: Cache::new(budget),
+            meter: Meter::new(budget),
+            account: budget.account(),
+        }
+    }
+
+    /// The number of branches, live or not.
+    pub fn size(&self) -> usize {
+        self.branches.len()
+    }
+
+    /// The positions of a node's branches, for loops that add to the forest as they go.
+    #[inline]
+    pub fn span(&self, node: Node) -> std::ops::Range<usize> {
+        self.starts[node.0 as usize] as usize..self.starts[node.0 as usize + 1] as usize
+    }
+
+    #[inline]
+    pub fn branch(&self, at: usize) -> Branch {
+        self.branches[at]
+    }
+
+    #[inline]
+    pub fn branches(&self, node: Node) -> &[Branch] {
+        &self.branches[self.span(node)]
+    }
+
+    #[inline]
+    pub fn child(&self, node: Node, value: u32) -> Edge {
+        if node == Node::ANY {
+            return node.into();
+        }
+        let branches = self.branches(node);
+        match branches.get(value as usize) {
+            Some(branch) if branch.value == value => branch.edge,
+            _ => branches.binary_search_by_key(&value, |it| it.value).map_or(Edge::EMPTY, |at| branches[at].edge),
+        }
+    }
+
+    /// The cost of a marking, given level by level, if the diagram has it.
+    pub fn cost(&self, node: Node, mut values: impl Iterator<Item = u32>) -> Option<u32> {
+        let descend =
+            |at: Edge, value| Some(self.child(at.node, value).plus(at.cost)).filter(|it| it.node != Node::EMPTY);
+        Some(values.try_fold(Edge::from(node), descend)?.cost)
+    }
+
+    /// The set of one marking.
+    pub fn only(&mut self, mut values: impl DoubleEndedIterator<Item = u32>) -> Result<Node, Stop> {
+        values.try_rfold(Node::END, |below, value| {
+            self.push(value, below.into());
+            Ok(self.make(self.stack.len() - 1)?.node)
+        })
+    }
+
+    /// The cached result for `key`, or else what `compute` gives.
+    #[inline(always)]
+    pub fn cached<T: AsMut<Self>>(
+        owner: &mut T,
+        key: Key,
+        compute: impl FnOnce(&mut T) -> Result<Edge, Stop>,
+    ) -> Result<Edge, Stop> {
+        if let Some(result) = owner.as_mut().cache.get(key) {
+            return Ok(result);
+        }
+        owner.as_mut().meter.tick()?;
+        let result = compute(owner)?;
+        let forest = owner.as_mut();
+        forest.cache.put(key, result, 4 * forest.starts.len() + (1 << 16));
+        Ok(result)
+    }
+
+    /// Adds a branch to the node being built, unless it leads nowhere.
+    #[inline]
+    pub fn push(&mut self, value: u32, edge: Edge) {
+        if edge.node != Node::EMPTY {
+            self.stack.push(Branch { value, edge });
+        }
+    }
+
+    /// The node whose branches are on the stack from `base` up, which are popped.
+    pub fn make(&mut self, base: usize) -> Result<Edge, Stop> {
+        let branches = &mut self.stack[base..];
+        let Some(cost) = branches.iter().map(|branch| branch.edge.cost).min() else { return Ok(Edge::EMPTY) };
+        let mut hash = 0_u64;
+        for Branch { value, edge } in branches {
+            edge.cost -= cost;
+            let word = u64::from(edge.node.0) << 32 | u64::from(*value ^ edge.cost.rotate_left(16));
+            hash = (hash.rotate_left(26) ^ word).wrapping_mul(0xf135_7aea_2e62_a9c5);
+        }
+        let hash = ((hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
+        let mut slot = hash as usize & (self.unique.len() - 1);
+        let node = loop {
+            match self.unique[slot] {
+                (_, Node::EMPTY) => break self.add(base, slot, hash)?,
+                (held, node) if held == hash && *self.branches(node) == self.stack[base..] => break node,
+                _ => slot = (slot + 1) & (self.unique.len() - 1),
+            }
+        };
+        self.stack.truncate(base);
+        Ok(Edge { node, cost })
+    }
+
+    fn add(&mut self, base: usize, slot: usize, hash: u32) -> Result<Node, Stop> {
+        let node = Node(self.starts.len() as u32 - 1);
+        let end = u32::try_from(self.branches.len() + self.stack.len() - base).map_err(|_| Stop::Memory)?;
+        let crowded = self.starts.len() * 2 > self.unique.len();
+        if crowded || end >> 12 != self.starts[node.0 as usize] >> 12 {
+            let unique = size_of_val(&self.unique[..]) * if crowded { 3 } else { 1 };
+            self.account.set(end as usize * size_of::<Branch>() + size_of_val(&self.starts[..]) + unique)?;
+            self.meter.budget.progress().nodes.store(node.0.into(), Relaxed);
+        }
+        self.branches.extend_from_slice(&self.stack[base..]);
+        self.starts.push(end);
+        self.unique[slot] = (hash, node);
+        if crowded {
+            self.grow_unique();
+        }
+        Ok(node)
+    }
+
+    #[cold]
+    fn grow_unique(&mut self) {
+        let mut larger = vec![(0, Node::EMPTY); self.unique.len() * 2];
+        for &(hash, node) in self.unique.iter().filter(|(_, node)| *node != Node::EMPTY) {
+            let mut slot = hash as usize & (larger.len() - 1);
+            while larger[slot].1 != Node::EMPTY {
+                slot = (slot + 1) & (larger.len() - 1);
+            }
+            larger[slot] = (hash, node);
+        }
+        self.unique = larger;
+    }
+
+    /// Drops every node that the roots do not lead to, and renumbers the roots.
+    pub fn collect(&mut self, roots: &mut [Node]) {
+        let mut renumbered = vec![Node::EMPTY; self.starts.len() - 1];
+        roots.iter().for_each(|root| renumbered[root.0 as usize] = Node::END);
+        for node in (2..renumbered.len()).rev() {
+            if renumbered[node] != Node::EMPTY {
+                self.branches(Node(node as u32)).iter().for_each(|it| renumbered[it.edge.node.0 as usize] = Node::END);
+            }
+        }
+        // The copy is smaller than what it replaces, so it is made outside the budget and cannot fail.
+        let unlimited = Budget::unlimited();
+        let mut copy = Forest::new(&unlimited);
+        (self.cache, self.unique) = (Cache::new(self.meter.budget), Vec::new());
+        renumbered[..2].copy_from_slice(&[Node::EMPTY, Node::END]);
+        for node in 2..renumbered.len() {
+            if renumbered[node] != Node::EMPTY {
+                for &Branch { value, edge } in self.branches(Node(node as u32)) {
+                    copy.push(value, Edge { node: renumbered[edge.node.0 as usize], ..edge });
+                }
+                renumbered[node] = copy.make(0).expect("no limit applies").node;
+            }
+        }
+        roots.iter_mut().for_each(|root| *root = renumbered[root.0 as usize]);
+        (self.starts, self.branches, self.unique) = (copy.starts, copy.branches, copy.unique);
+        let _ = self.account.set(size_of_val(&self.branches[..]));
+    }
+}
+
+impl<'a> AsMut<Forest<'a>> for Forest<'a> {
+    fn as_mut(&mut self) -> &mut Self {
+        self
+    }
+}

@@ -1,0 +1,56 @@
+//! What an engine offers to temporal logic.
+
+use crate::engine::Limit;
+use crate::net::{Condition, Net, TransitionId};
+
+/// The reachable states of a net, and operations on sets of them.
+pub trait Space {
+    /// A set of reachable states, cheap to clone.
+    type Set: Clone + PartialEq;
+
+    fn net(&self) -> &Net;
+    fn all(&self) -> Self::Set;
+    fn none(&self) -> Self::Set;
+    fn is_empty(&self, set: &Self::Set) -> bool;
+    fn contains(&self, set: &Self::Set, marking: &[u32]) -> bool;
+
+    /// The set of one reachable marking.
+    fn only(&mut self, marking: &[u32]) -> Result<Self::Set, Limit>;
+    fn and(&mut self, left: &Self::Set, right: &Self::Set) -> Result<Self::Set, Limit>;
+    fn or(&mut self, left: &Self::Set, right: &Self::Set) -> Result<Self::Set, Limit>;
+    fn minus(&mut self, left: &Self::Set, right: &Self::Set) -> Result<Self::Set, Limit>;
+
+    /// The members that satisfy a condition.
+    fn filter(&mut self, set: &Self::Set, condition: &Condition) -> Result<Self::Set, Limit>;
+
+    /// Whether any state satisfies a condition.
+    fn reaches(&mut self, condition: &Condition) -> Result<bool, Limit>;
+
+    /// The states of `from` that have a step into `into`.
+    fn before(&mut self, from: &Self::Set, into: &Self::Set) -> Result<Self::Set, Limit>;
+
+    /// The states of `from` that one transition takes into `into`.
+    fn before_by(&mut self, transition: TransitionId, from: &Self::Set, into: &Self::Set) -> Result<Self::Set, Limit>;
+
+    /// The transitions, in order, that take some state of `from` into `into`.
+    fn crossings(&mut self, from: &Self::Set, into: &Self::Set) -> Result<Vec<TransitionId>, Limit>;
+
+    /// The states from which some path stays in `kept` until it comes to `goal`.
+    fn until(&mut self, kept: &Self::Set, goal: &Self::Set) -> Result<Self::Set, Limit>;
+
+    /// The states from which some path stays in `kept` for ever, or until it comes to `exits`.
+    fn stay(&mut self, kept: &Self::Set, exits: &Self::Set) -> Result<Self::Set, Limit>;
+
+    /// The shortest path from a marking through `kept` to `goal`. Of several, the one with the earliest transitions.
+    fn path(&mut self, from: &[u32], kept: &Self::Set, goal: &Self::Set) -> Result<Option<Vec<TransitionId>>, Limit>;
+
+    /// The reachable states outside a set.
+    fn not(&mut self, set: &Self::Set) -> Result<Self::Set, Limit> {
+        self.minus(&self.all(), set)
+    }
+
+    /// The reachable states that satisfy a condition.
+    fn satisfying(&mut self, condition: &Condition) -> Result<Self::Set, Limit> {
+        self.filter(&self.all(), condition)
+    }
+}

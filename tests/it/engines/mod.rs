@@ -1,0 +1,50 @@
+//! Both engines against plain algorithms, and against each other.
+
+mod judge;
+mod plain;
+mod questions;
+
+use fastrand::Rng;
+use skillcheck::engine::{self, Counts, Engine, Options};
+use skillcheck::net::Net;
+
+use crate::support::compiled;
+use crate::support::random_net::{random_net, tina};
+use crate::support::random_skillset::random_skillset;
+use plain::Graph;
+use questions::Asker;
+
+fn options(engine: Engine, threads: usize) -> Options {
+    Options { engine, threads: Some(threads), ..Options::default() }
+}
+
+/// Asks every engine random questions, unless the net has too many states for the plain graph.
+fn compare(net: &Net, seed: u64) -> bool {
+    let Some(graph) = Graph::of(net, 600) else { return false };
+    let counts = Counts { states: graph.edges.len().into(), edges: graph.edges.concat().len().into() };
+    let mut asker = Asker { net, random: Rng::with_seed(seed) };
+    let (fairness, questions) = (Vec::from_iter((0..seed % 3).map(|_| asker.condition(1))), asker.questions());
+    let runs = [options(Engine::Explicit, 1), options(Engine::Symbolic, 1), options(Engine::Auto, 2)].map(|options| {
+        assert_eq!(engine::count(net, &options).as_ref(), Ok(&counts), "seed {seed}, {:?}", options.engine);
+        engine::answer(net, &fairness, &questions, &options)
+    });
+    for (at, question) in questions.iter().enumerate() {
+        println!("seed {seed}, question {at}");
+        judge::judge(&graph, &fairness, question, &runs[0][at]);
+        assert_eq!([&runs[1][at], &runs[2][at]], [&runs[0][at]; 2], "{question:?}");
+    }
+    true
+}
+
+#[test]
+fn engines_are_right_on_random_skillsets() {
+    let compared = (0..300).filter(|&seed| compare(&compiled(&random_skillset(seed).0).net, seed)).count();
+    assert!(compared > 200, "only {compared} skillsets were small enough");
+}
+
+#[test]
+fn engines_are_right_on_random_nets() {
+    let net = |seed| tina(&random_net(&mut Rng::with_seed(seed)));
+    let compared = (0..400).filter(|&seed| compare(&net(seed), seed)).count();
+    assert!(compared > 100, "only {compared} nets were small enough");
+}
