@@ -5,8 +5,16 @@ use super::agenda::{Agenda, Answers, Ticket};
 use super::findings::Findings;
 use super::inspection::Inspection;
 use crate::engine::Question;
-use crate::logic::Allow;
 use crate::net::Condition;
+
+impl Checker {
+    /// The position and the condition of each `allow` about a finding. One with `when` needs offending states to test.
+    pub(super) fn allows(&self, check: &str, subject: &str, has_states: bool) -> Vec<(usize, &Condition)> {
+        let allows = self.requirements.allows.iter().enumerate().filter(|(_, allow)| allow.covers(check, subject));
+        let allows = allows.map(|(position, allow)| (position, &allow.condition));
+        allows.filter(|&(_, condition)| has_states || *condition == Condition::TRUE).collect()
+    }
+}
 
 /// An inspection whose questions are on the agenda.
 pub struct Posed<'a> {
@@ -21,14 +29,11 @@ impl<'a> Posed<'a> {
     pub fn new(inspection: &'a dyn Inspection, checker: &Checker, agenda: &mut Agenda) -> Self {
         let (check, subject) = (inspection.rule().name, inspection.subject());
         let subject = subject.as_ref().map_or("", |subject| &subject.name);
-        let fits = |(_, allow): &(usize, &Allow)| {
-            allow.covers(check, subject) && (allow.condition == Condition::TRUE || inspection.takes_conditions())
-        };
-        let allows: Vec<_> = checker.requirements.allows.iter().enumerate().filter(fits).collect();
-        let any = Condition::any(allows.iter().map(|(_, allow)| allow.condition.clone()));
+        let allows = checker.allows(check, subject, inspection.takes_conditions());
+        let any = Condition::any(allows.iter().map(|&(_, condition)| condition.clone()));
         let remaining = (any != Condition::TRUE).then(|| agenda.ask(inspection.view(), inspection.questions(&any)));
-        let accepted = allows.into_iter().map(|(position, allow)| {
-            let questions = inspection.questions(&!allow.condition.clone());
+        let accepted = allows.into_iter().map(|(position, condition)| {
+            let questions = inspection.questions(&!condition.clone());
             (position, agenda.ask(inspection.view(), questions.into_iter().map(untraced)))
         });
         Self { inspection, remaining, accepted: accepted.collect() }

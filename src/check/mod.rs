@@ -26,8 +26,12 @@ mod agenda;
 mod allow;
 mod findings;
 mod inspection;
+mod lint;
 mod properties;
+mod refusal;
+mod replay;
 mod rules;
+mod simulator;
 mod tracer;
 
 use std::sync::Arc;
@@ -39,6 +43,7 @@ use crate::report::{self, Command, Report, Statement, Variable};
 use crate::source::{Diagnostic, Error, Source, Span};
 use agenda::Agenda;
 use findings::Findings;
+pub use simulator::Simulator;
 
 /// A model, and what is asked and assumed of it.
 #[derive(Clone, Debug)]
@@ -110,11 +115,12 @@ impl Checker {
 
         let properties: Vec<_> =
             properties.zip(asked).map(|(property, asked)| self.judge(property, asked, &answers)).collect();
-        let mut findings = Findings::new(self, self.builtin_rules(scope.builtin));
+        let mut findings =
+            Findings::new(self, [self.builtin_rules(scope.builtin), rules::OF_REQUIREMENTS.into()].concat());
         for posed in posed.iter().filter(|posed| posed.inspection.applies(&properties)) {
             posed.conclude(&answers, &mut findings);
         }
-        Report { properties, ..findings.report(Command::Check) }
+        Report { properties, builtin: scope.builtin, ..findings.report(Command::Check) }
     }
 
     /// A report with no results yet, which says what they rest on.

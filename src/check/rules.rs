@@ -21,6 +21,9 @@ pub const VACUOUS_ASSUMPTION: Rule = Rule {
 pub const UNUSED_ALLOW: Rule =
     Rule { name: "unused_allow", severity: Severity::Warning, finds: "An allow statement that accepts nothing" };
 
+/// The checks of the property files themselves, which `check` always runs.
+pub const OF_REQUIREMENTS: [Rule; 4] = [NO_FAIR_PATH, VACUOUS_PROPERTY, VACUOUS_ASSUMPTION, UNUSED_ALLOW];
+
 /// The checks that an `allow` statement may name.
 pub fn allowable() -> Vec<&'static str> {
     let of_models = Kind::CHECKS.into_iter().chain(Kind::LINTS).map(Kind::name);

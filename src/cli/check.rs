@@ -5,7 +5,6 @@ use std::time::Instant;
 use skillcheck::check::Scope;
 
 use super::Outcome;
-use super::explore::Exploration;
 use super::inputs::Inputs;
 use super::output::Reporting;
 
@@ -32,8 +31,6 @@ pub struct Args {
     #[arg(long)]
     no_traces: bool,
     #[command(flatten)]
-    exploration: Exploration,
-    #[command(flatten)]
     reporting: Reporting,
 }
 
@@ -42,9 +39,6 @@ impl Args {
         let started = Instant::now();
         let checker = self.inputs.load(&self.formulas)?;
         let scope = Scope { builtin: !self.no_builtin, traces: !self.no_traces };
-        let (report, effort) = self.exploration.run(started, |options| checker.check(scope, options));
-        let exit = self.reporting.deliver(&report, &checker)?;
-        effort.show();
-        Ok(exit)
+        self.reporting.run(started, &checker, |options| Ok(checker.check(scope, options)))
     }
 }

@@ -3,26 +3,39 @@
 use std::path::PathBuf;
 
 use skillcheck::check::Checker;
-use skillcheck::model::Model;
+use skillcheck::model::{Model, ModelFile};
 use skillcheck::source::{Error, Source};
 
-use super::console;
+use super::{console, project};
 
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// Skillsets (.rl) or one net (.pnml, .xml, .net). NAME=FILE.rl loads a skillset under another name
-    #[arg(value_name = "MODEL", required = true, value_hint = clap::ValueHint::FilePath)]
+    /// Skillsets (.rl) or one net (.pnml, .xml, .net); NAME=FILE.rl loads a skillset under another name
+    /// [default: those in skillcheck.toml]
+    #[arg(value_name = "MODEL")]
     models: Vec<PathBuf>,
     /// Properties and assumptions: a .props file, or a Model Checking Contest .xml file
     #[arg(short, long, value_name = "FILE")]
     properties: Vec<PathBuf>,
+    /// The project file [default: skillcheck.toml, here or in a folder above]
+    #[arg(long, value_name = "FILE", conflicts_with = "models")]
+    project: Option<PathBuf>,
 }
 
 impl Inputs {
     /// Reads the files, and shows their warnings.
     pub fn load(&self, formulas: &[String]) -> Result<Checker, Error> {
-        let model = Model::load(&self.models)?;
-        let files = self.properties.iter().map(|path| Source::read(path)).collect::<Result<Vec<_>, _>>()?;
+        let (models, standing) = match &self.project {
+            Some(path) => project::read(path)?,
+            None if self.models.is_empty() => project::read(&project::find()?)?,
+            None => (self.models.iter().map(ModelFile::from).collect(), Vec::new()),
+        };
+        let model = Model::load(models)?;
+        // Naming a file that the project already has must not define its properties twice.
+        let mut seen = std::collections::HashSet::new();
+        let paths = standing.iter().chain(&self.properties);
+        let paths = paths.filter(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_path_buf())));
+        let files = paths.map(|path| Source::read(path)).collect::<Result<Vec<_>, _>>()?;
         let checker = Checker::new(model, &files, formulas)?;
         console::diagnose(checker.warnings());
         Ok(checker)

@@ -1,11 +1,19 @@
 //! The command line: one module for each command, and all the input and output.
 
 mod check;
+mod completions;
 mod console;
 mod explore;
+mod files;
+mod init;
 mod inputs;
+mod lint;
 mod output;
+mod project;
+mod replay;
+mod simulate;
 mod states;
+mod stepper;
 
 use std::process::ExitCode;
 
@@ -39,7 +47,12 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Lint(lint::Args),
     States(states::Args),
+    Replay(replay::Args),
+    Simulate(simulate::Args),
+    Init(init::Args),
+    Completions(completions::Args),
 }
 
 /// The exit statuses.
@@ -68,7 +81,12 @@ pub fn run() -> ExitCode {
     console::choose_color(cli.color);
     let outcome = match cli.command {
         Command::Check(args) => args.run(),
+        Command::Lint(args) => args.run(),
         Command::States(args) => args.run(),
+        Command::Replay(args) => args.run(),
+        Command::Simulate(args) => args.run(),
+        Command::Init(args) => args.run(),
+        Command::Completions(args) => args.run(),
     };
     let exit = outcome.unwrap_or_else(|Error(faults)| {
         console::diagnose(&faults);

@@ -10,7 +10,7 @@ use crate::engine::Counts;
 use crate::source::Span;
 
 /// Raised when a field is removed or changes its meaning.
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 1;
 
 /// Writes a report, a trace, counts or the result of a replay, with the version of the format.
 pub fn write_json(content: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {

@@ -1,12 +1,17 @@
 //! What a run found, as plain data, and the formats that show it.
 
 mod json;
+mod junit;
+mod sarif;
+mod saved;
 mod text;
 mod trace;
 
 use serde::Serialize;
 
 pub use json::write_json;
+pub(crate) use saved::SavedState;
+pub use saved::{Departure, Replay, Replays, SavedTrace};
 pub use text::TextStyle;
 pub use trace::{Change, Role, Step, Stop, Trace, Variable};
 
@@ -21,7 +26,9 @@ pub struct Report {
     pub models: Vec<String>,
     /// The verdict on each property, in the order written.
     pub properties: Vec<Property>,
-    /// The built-in checks or lints that ran.
+    /// Whether all the built-in checks, or all the lints, were asked for.
+    pub builtin: bool,
+    /// The checks that ran.
     pub checks: Vec<Rule>,
     /// What they found: one finding for each check and subject.
     pub findings: Vec<Finding>,
@@ -228,6 +235,35 @@ impl Report {
             Verdict::Holds
         }
     }
+
+    /// Each finding, with the causes that it comes of.
+    pub fn findings_with_causes(&self) -> impl Iterator<Item = (&Finding, Vec<&Cause>)> {
+        let mut causes = vec![Vec::new(); self.findings.len()];
+        for cause in &self.causes {
+            cause.findings.iter().for_each(|&finding| causes[finding].push(cause));
+        }
+        self.findings.iter().zip(causes)
+    }
+
+    /// What the results rest on, as a keyword and a line each, for formats that have no place of their own for it.
+    fn premises(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let with = |statement: &Statement, verb, names: &[String]| match names {
+            [] => format!("{} ({verb} nothing)", statement.text),
+            _ => format!("{} ({verb} {})", statement.text, names.join(", ")),
+        };
+        let unasked = self.command == Command::Check && self.properties.is_empty();
+        let assumed =
+            self.assumptions.iter().map(move |one| with(one, "restricts", one.actions.as_deref().unwrap_or_default()));
+        (assumed.map(|text| ("assume", text)))
+            .chain(self.fairness.iter().map(|fair| ("fair", fair.text.clone())))
+            .chain(self.allows.iter().map(move |allow| ("allow", with(&allow.statement, "accepts", &allow.accepted))))
+            .chain(unasked.then(|| ("note", "no property of yours was checked".to_owned())))
+    }
+}
+
+/// The check and the subject, which together name a finding.
+fn titled(check: &str, subject: &Option<String>) -> String {
+    subject.as_ref().map_or_else(|| check.to_owned(), |subject| format!("{check} {subject}"))
 }
 
 /// Source text on one line, without its `//` comments.

@@ -39,7 +39,7 @@ pub struct Variable {
 }
 
 /// What a [`Variable`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     /// A resource, whose values are its states.
     Resource,
@@ -90,6 +90,11 @@ impl Variable {
     /// The name of a value, or the number of tokens.
     pub fn show(&self, value: u32) -> Cow<'_, str> {
         self.values.get(value as usize).map_or_else(|| value.to_string().into(), Into::into)
+    }
+
+    /// "arm is Free", or "buffer has 2".
+    pub(crate) fn fact(&self, value: u32) -> String {
+        format!("{} {} {}", self.name, if self.role == Role::Place { "has" } else { "is" }, self.show(value))
     }
 }
 

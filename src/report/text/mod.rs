@@ -2,12 +2,13 @@
 
 mod causes;
 mod page;
+mod runs;
 mod trace;
 
 use anstyle::Style;
 use indexmap::IndexMap;
 
-use super::{Command, Property, Report, Severity, Statement, Trace, Verdict};
+use super::{Cause, Command, Finding, Property, Report, Severity, Statement, Verdict};
 use crate::source::Span;
 use page::{BAD, BOLD, DOUBT, FAINT, GOOD, NOTE, PLAIN, Page, counted, width};
 
@@ -44,11 +45,28 @@ impl std::fmt::Display for Report {
     }
 }
 
-impl Trace {
-    /// The steps, and what they lead to.
-    pub fn text(&self, style: TextStyle) -> String {
-        let mut page = Page::new(style);
-        page.trace(self);
+impl Property {
+    /// Its part of the text report, for use in other formats.
+    pub(super) fn text(&self) -> String {
+        let mut page = Page::new(TextStyle::default());
+        page.property(self);
+        page.finish()
+    }
+}
+
+impl Finding {
+    /// The finding told alone, for formats that do not group by cause.
+    pub(super) fn text(&self, causes: &[&Cause]) -> String {
+        let mut page = Page::new(TextStyle::default());
+        page.paragraph(0, (PLAIN, &format!("{}: ", self.severity.name())), PLAIN, &self.message);
+        page.location(self.location.as_ref());
+        self.trace.iter().for_each(|trace| page.trace(trace));
+        for cause in causes {
+            if cause.summary != self.message {
+                page.paragraph(2, (PLAIN, "cause: "), PLAIN, &cause.summary);
+            }
+            page.hint(cause.hint.as_deref());
+        }
         page.finish()
     }
 }
@@ -197,19 +215,20 @@ impl Page {
         }
         let count = |severity| report.findings.iter().filter(|finding| finding.severity == severity).count();
         let (errors, warnings, unknown) = (count(Severity::Error), count(Severity::Warning), report.unknown.len());
-        let all_clear = match report.checks[..] {
-            [] => (PLAIN, "not run".to_owned()),
-            [only] => (PLAIN, format!("only {} was run, and it found nothing", only.name)),
-            _ => (GOOD, "nothing found".to_owned()),
+        let (heading, all_clear) = match (report.command, report.builtin) {
+            (Command::Lint, _) => ("Lints: ", (GOOD, "nothing found")),
+            (Command::Check, true) => ("Built-in checks: ", (GOOD, "nothing found")),
+            (Command::Check, false) if errors + warnings + unknown == 0 => ("Built-in checks: ", (PLAIN, "skipped")),
+            (Command::Check, false) => ("Checks that always run: ", (PLAIN, "")),
         };
-        self.put(BOLD, if report.command == Command::Check { "Built-in checks: " } else { "Lints: " });
+        self.put(BOLD, heading);
         self.tally(
             [
                 (BAD, errors, counted(errors, "error")),
                 (DOUBT, warnings, counted(warnings, "warning")),
                 (DOUBT, unknown, format!("{unknown} unknown")),
             ],
-            (all_clear.0, &all_clear.1),
+            all_clear,
         );
         if report.causes.len() != report.findings.len() {
             self.put(PLAIN, format_args!(", from {}", counted(report.causes.len(), "cause")));

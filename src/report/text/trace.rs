@@ -132,11 +132,7 @@ impl Page {
             Role::Place => few || values[at] > 0,
             _ => few || values[at] != trace.variables[at].initial,
         };
-        let fact = |at: usize| {
-            let variable = &trace.variables[at];
-            let verb = if variable.role == Role::Place { "has" } else { "is" };
-            format!("{} {verb} {}", variable.name, variable.show(values[at]))
-        };
+        let fact = |at: usize| trace.variables[at].fact(values[at]);
         let facts: Vec<String> = trace.watched.iter().copied().filter(telling).map(fact).collect();
         if !facts.is_empty() {
             let text = self.list(&facts);

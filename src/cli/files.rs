@@ -1,0 +1,48 @@
+//! Writing files: whole or not at all, and never over an input.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use skillcheck::check::Checker;
+use skillcheck::source::Diagnostic;
+
+use super::project;
+
+/// Refuses a path that is one of the checker's inputs, or that could not be written for want of its folder.
+pub fn vet(path: &Path, checker: &Checker) -> Result<(), Diagnostic> {
+    let is_target =
+        |input: &str| fs::canonicalize(input).is_ok_and(|input| fs::canonicalize(path).is_ok_and(|path| path == input));
+    if checker.sources().any(|source| is_target(source.name())) || path.ends_with(project::FILE_NAME) {
+        return Err(Diagnostic::error(format!("{} is an input, so it is not written over", path.display())));
+    }
+    fs::metadata(folder(path)).map(drop).map_err(|cause| unwritable(path, cause))
+}
+
+/// Puts the content in a new file beside the path, then renames it.
+pub fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Diagnostic> {
+    let fill = |file: &File| {
+        let mut out = BufWriter::new(file);
+        content(&mut out).and_then(|()| out.flush())
+    };
+    let replace = || {
+        // A device or a pipe must stay what it is, and a link must keep pointing at the file.
+        if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+            return fill(&File::create(path)?);
+        }
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let draft = tempfile::Builder::new().make_in(folder(&target), |draft| File::create_new(draft))?;
+        fill(draft.as_file())?;
+        draft.persist(&target)?;
+        Ok(())
+    };
+    replace().map_err(|cause| unwritable(path, cause))
+}
+
+fn folder(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(".".as_ref())
+}
+
+fn unwritable(path: &Path, cause: io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot write {}: {cause}", path.display()))
+}

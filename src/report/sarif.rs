@@ -1,0 +1,150 @@
+//! SARIF 2.1.0, which code hosts and editors show beside the source.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::{Cause, Finding, Property, Report, Step, Trace, Verdict, titled};
+use crate::source::Span;
+
+const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const PROPERTY_RULE: &str = "property";
+const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+impl Report {
+    /// Writes one result for each violated property, each finding and each unknown, with traces as code flows.
+    pub fn write_sarif(&self, out: &mut dyn Write) -> io::Result<()> {
+        let described = self.checks.iter().map(|rule| (rule.name, rule.finds, rule.severity.name()));
+        let rules = [(PROPERTY_RULE, "A property that is violated", "error")].into_iter().chain(described);
+        let rules = rules.map(|(id, finds, level)| {
+            json!({ "id": id, "shortDescription": { "text": finds }, "defaultConfiguration": { "level": level } })
+        });
+        let unknown = self.unknown.iter().map(|undecided| {
+            self.open(undecided.check, &titled(undecided.check, &undecided.subject), &undecided.reason, None)
+        });
+        let results = (self.properties.iter().filter_map(|property| self.property_result(property)))
+            .chain(self.findings_with_causes().map(|(finding, causes)| self.finding_result(finding, &causes)))
+            .chain(unknown);
+        let driver = json!({
+            "name": env!("CARGO_PKG_NAME"),
+            "version": env!("CARGO_PKG_VERSION"),
+            "rules": rules.collect::<Value>(),
+        });
+        let run = json!({
+            "tool": { "driver": driver },
+            "results": results.collect::<Value>(),
+            "properties": { "premises": self.premises().map(|(_, text)| text).collect::<Value>() },
+        });
+        serde_json::to_writer_pretty(&mut *out, &json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] }))?;
+        writeln!(out)
+    }
+
+    fn property_result(&self, property: &Property) -> Option<Value> {
+        let Property { name, location, .. } = property;
+        match property.verdict {
+            Verdict::Holds => None,
+            Verdict::Unknown => Some(self.open(PROPERTY_RULE, name, property.reason.as_ref()?, location.as_ref())),
+            Verdict::Violated => {
+                let headline = format!("{name} is violated");
+                let parts =
+                    [Some(&headline), property.description.as_ref(), property.formula.as_ref(), property.hint.as_ref()];
+                let text = parts.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join("\n");
+                Some(self.result(PROPERTY_RULE, name, "error", &text, location.as_ref(), property.trace.as_ref()))
+            }
+        }
+    }
+
+    fn finding_result(&self, finding: &Finding, causes: &[&Cause]) -> Value {
+        let mut text = finding.message.clone();
+        let mut related = Vec::new();
+        for cause in causes {
+            let summary = Some(&cause.summary).filter(|&summary| *summary != finding.message);
+            text.extend(summary.map(|summary| format!("\ncause: {summary}")));
+            text.extend(cause.hint.as_ref().map(|hint| format!("\nhint: {hint}")));
+            if let (Some(summary), Some(span)) = (summary, &cause.location) {
+                related.push(
+                    json!({ "id": related.len(), "physicalLocation": physical(span), "message": message(summary) }),
+                );
+            }
+        }
+        let place = finding.location.as_ref().or_else(|| causes.iter().find_map(|cause| cause.location.as_ref()));
+        let (name, level) = (titled(finding.check, &finding.subject), finding.severity.name());
+        let mut result = self.result(finding.check, &name, level, &text, place, finding.trace.as_ref());
+        result["relatedLocations"] = related.into();
+        result
+    }
+
+    /// SARIF's word for a question that the tool could not decide.
+    fn open(&self, rule: &str, name: &str, reason: &str, place: Option<&Span>) -> Value {
+        let mut result = self.result(rule, name, "none", &format!("{name} is unknown: {reason}"), place, None);
+        result["kind"] = "open".into();
+        result
+    }
+
+    fn result(
+        &self,
+        rule: &str,
+        name: &str,
+        level: &str,
+        text: &str,
+        place: Option<&Span>,
+        trace: Option<&Trace>,
+    ) -> Value {
+        let mut result = json!({
+            "ruleId": rule,
+            "level": level,
+            "message": message(text),
+            "locations": [{ "physicalLocation": self.place(place) }],
+            "partialFingerprints": { "name/v1": name },
+        });
+        if let Some(trace) = trace.filter(|trace| !trace.steps.is_empty()) {
+            let flow = trace.steps.iter().enumerate().map(|(position, step)| {
+                let (place, text) = (self.place(step.location.as_ref()), describe(trace, position, step));
+                json!({ "location": { "physicalLocation": place, "message": message(&text) } })
+            });
+            result["codeFlows"] = json!([{ "threadFlows": [{ "locations": flow.collect::<Value>() }] }]);
+        }
+        result
+    }
+
+    /// Code hosts drop a result that has no place, so the top of the model stands in.
+    fn place(&self, span: Option<&Span>) -> Value {
+        span.map_or_else(|| lines(self.models.first().map_or("", String::as_str), 1), physical)
+    }
+}
+
+fn physical(span: &Span) -> Value {
+    lines(span.source.name(), span.line())
+}
+
+fn lines(file: &str, line: usize) -> Value {
+    let path = file.replace(std::path::MAIN_SEPARATOR, "/");
+    let path = utf8_percent_encode(path.trim_start_matches("./"), ESCAPED_IN_URI).to_string();
+    let uri = if Path::new(file).is_absolute() { format!("file:///{}", path.trim_start_matches('/')) } else { path };
+    json!({ "artifactLocation": { "uri": uri }, "region": { "startLine": line } })
+}
+
+/// Keeps text from being read as a placeholder or a link.
+fn message(text: &str) -> Value {
+    json!({ "text": text.replace('{', "{{").replace('}', "}}").replace("](", "\\](") })
+}
+
+fn describe(trace: &Trace, position: usize, step: &Step) -> String {
+    let changes = step.changes.iter().map(|change| {
+        let variable = &trace.variables[change.variable];
+        format!("{}: {} -> {}", variable.name, variable.show(change.from), variable.show(change.to))
+    });
+    let broken = step.stopped.iter().flat_map(|stop| &stop.invariants).map(|one| format!("{} is false", one.text));
+    let looping = (trace.loop_from == Some(position)).then(|| "the loop begins with this step".to_owned());
+    let fatal = (trace.no_return == Some(position + 1)).then(|| "this is the step of no return".to_owned());
+    [step.action.clone()]
+        .into_iter()
+        .chain(changes)
+        .chain(broken)
+        .chain(looping)
+        .chain(fatal)
+        .collect::<Vec<_>>()
+        .join("; ")
+}
