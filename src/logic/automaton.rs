@@ -1,6 +1,6 @@
 //! LTL formulas as generalised Büchi automata with acceptance on edges.
 
-use crate::net::Condition;
+use crate::net::{Condition, GroupId};
 
 /// Accepts the infinite sequences of markings that satisfy a formula. State 0 is the initial one.
 #[derive(Clone, Debug)]
@@ -9,12 +9,26 @@ pub struct Automaton {
     pub states: Vec<State>,
 }
 
+impl Automaton {
+    /// A deadlock is read once as the last step left it, and then with the groups from `observers` on at zero.
+    pub(super) fn clear_at_rest(&mut self, observers: GroupId) {
+        let clear = &mut |atom: &Condition| match *atom {
+            Condition::Between(group, low, _) if group >= observers => Condition::Constant(low == 0),
+            _ => atom.clone(),
+        };
+        let cleared: Vec<_> = self.states.iter().map(|state| state.at_rest.map_atoms(clear)).collect();
+        for State { edges, at_rest } in &mut self.states {
+            *at_rest = Condition::any(edges.iter().map(|edge| edge.label.clone() & cleared[edge.target].clone()));
+        }
+    }
+}
+
 /// What remains to be shown of a sequence.
 #[derive(Clone, Debug)]
 pub struct State {
     /// The ways on.
     pub edges: Vec<Edge>,
-    /// Where this state accepts one marking repeated for ever.
+    /// Where this state accepts a deadlock: one marking, repeated for ever with its observers cleared.
     pub at_rest: Condition,
 }
 

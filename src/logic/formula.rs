@@ -146,6 +146,18 @@ impl Formula {
         !(!self).until(!kept)
     }
 
+    /// Visits each of its conditions.
+    pub fn conditions(&self, visit: &mut dyn FnMut(&Condition)) {
+        match self {
+            Self::State(condition) => visit(condition),
+            Self::Not(inner) | Self::Ex(inner) | Self::Eg(inner) | Self::Next(inner) => inner.conditions(visit),
+            Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|part| part.conditions(visit)),
+            Self::Eu(kept, goal) | Self::Au(kept, goal) | Self::Until(kept, goal) => {
+                [kept, goal].into_iter().for_each(|part| part.conditions(visit));
+            }
+        }
+    }
+
     /// Rebuilds the formula with each of its conditions replaced.
     pub fn map_conditions(&self, replace: &mut dyn FnMut(&Condition) -> Condition) -> Self {
         let mut map = |part: &Self| part.map_conditions(replace);

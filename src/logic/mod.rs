@@ -1,8 +1,16 @@
 //! Formulas, the files that state them, and LTL automata.
 
+mod assume;
+mod atoms;
 mod automaton;
+mod contest;
+mod draft;
 mod formula;
+mod ltl;
+mod names;
+mod observe;
 mod property;
+mod props;
 mod requirements;
 mod vocabulary;
 

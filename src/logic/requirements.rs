@@ -2,8 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Allow, Assumption, Automaton, Fairness, Property, Restriction, TooLarge, Vocabulary};
-use crate::net::{Condition, Net};
+use indexmap::IndexMap;
+
+use super::draft::{Draft, Model, Pending};
+use super::names::Names;
+use super::observe::{Observer, Watched};
+use super::{Allow, Assumption, Automaton, Fairness, Logic, Property, Restriction, TooLarge, Trigger, Vocabulary};
+use super::{assume, ltl, props};
+use crate::net::{Condition, GroupId, Net};
 use crate::source::{Diagnostic, Error, Source};
 
 /// The texts that state requirements.
@@ -53,26 +59,90 @@ pub struct View {
 
 impl Requirements {
     /// Reads the inputs and resolves their names against a model.
-    pub fn read(inputs: Inputs, net: &Net, _vocabulary: &Vocabulary) -> Result<Self, Error> {
+    pub fn read(inputs: Inputs, net: &Net, vocabulary: &Vocabulary) -> Result<Self, Error> {
+        let mut draft = Draft::new(net);
         if !inputs.files.is_empty() || !inputs.formulas.is_empty() {
-            return Err(Diagnostic::error("properties cannot be read yet").into());
+            let model = Model { net, vocabulary, names: Names::new(net, vocabulary), checks: inputs.checks };
+            let limit = props::read(inputs.files, inputs.formulas, &model, &mut draft).err();
+            draft.faults.extend(limit);
         }
-        let net = Arc::new(net.clone());
-        Ok(Self {
-            views: vec![View { net: net.clone(), fairness: Vec::new() }],
-            net,
-            fair_view: 0,
-            properties: Vec::new(),
-            assumptions: Vec::new(),
-            restrictions: Vec::new(),
-            fairness: Vec::new(),
-            allows: Vec::new(),
-            warnings: Vec::new(),
-        })
+        if !draft.faults.is_empty() {
+            return Err(Error(draft.faults));
+        }
+        Ok(Self::finish(draft, net, vocabulary)?)
     }
 
     /// The automaton that accepts the runs of its view which violate an LTL property.
-    pub fn violations(&self, _property: &Property) -> Result<Automaton, TooLarge> {
-        Err(TooLarge)
+    ///
+    /// # Panics
+    ///
+    /// If the property has CTL operators.
+    pub fn violations(&self, property: &Property) -> Result<Automaton, TooLarge> {
+        let mut automaton = ltl::translate(&!property.formula.clone())?;
+        if property.view != 0 {
+            automaton.clear_at_rest(GroupId(self.net.groups.len() as u32));
+        }
+        Ok(automaton)
     }
+
+    /// Applies the assumptions, and puts each property on the view that it needs.
+    fn finish(draft: Draft, model: &Net, vocabulary: &Vocabulary) -> Result<Self, Diagnostic> {
+        let Draft { probes, properties, assumptions, fairness, mut allows, mut budget, .. } = draft;
+        let net = Arc::new(assume::narrow(model, &assumptions));
+        let assumptions: Vec<_> = assumptions.into_iter().map(|(assumption, _)| assumption).collect();
+        let restrictions = assume::restrictions(model, &net, vocabulary, &assumptions);
+
+        let (fairness, mut recurring): (Vec<Fairness>, Vec<_>) = fairness.into_iter().unzip();
+        if fairness.iter().any(|statement| statement.skills) {
+            recurring.extend(vocabulary.skills.iter().map(|skill| assume::not_dawdling(&net, skill)));
+        }
+        recurring.retain(|condition| *condition != Condition::TRUE);
+
+        let observer = Observer::new(&net, vocabulary, &probes);
+        let mut for_fairness = Watched::new();
+        recurring.iter().for_each(|condition| observer.watch(condition, &mut for_fairness));
+        let mut views = IndexMap::from([(Watched::new(), observer.observe(&Watched::new()))]);
+        let mut view = |watched: Watched, span| -> Result<usize, Diagnostic> {
+            if !views.contains_key(&watched) {
+                budget.spend(observer.cost(&watched), span)?;
+                views.insert(watched.clone(), observer.observe(&watched));
+            }
+            Ok(views.get_index_of(&watched).unwrap_or_default())
+        };
+        let fair_view = fairness.first().map_or(Ok(0), |first| view(for_fairness.clone(), &first.span))?;
+        let view_of = properties.values().map(|Pending { property, initial_triggers, .. }| {
+            let mut watched = if property.logic == Logic::Invariant { Watched::new() } else { for_fairness.clone() };
+            let mut watch = |condition: &Condition| observer.watch(condition, &mut watched);
+            property.formula.conditions(&mut watch);
+            property.triggers.iter().chain(initial_triggers).for_each(|trigger| watch(&trigger.condition));
+            view(watched, &property.span)
+        });
+        let view_of = view_of.collect::<Result<Vec<_>, _>>()?;
+
+        let mut warnings = Vec::new();
+        let properties = properties.into_values().zip(view_of).map(|(pending, view)| {
+            let Pending { mut property, initial_triggers, .. } = pending;
+            let mut fill = |condition: &Condition| observer.fill(condition, &views[view]);
+            let unmet = |trigger: &&Trigger| !fill(&trigger.condition).holds(&views[view].net.initial());
+            warnings.extend(initial_triggers.iter().filter(unmet).map(|trigger| initial_only(&property, trigger)));
+            property.triggers.iter_mut().for_each(|trigger| trigger.condition = fill(&trigger.condition));
+            Property { formula: property.formula.map_conditions(&mut fill), view, ..property }
+        });
+        let properties = properties.collect();
+        allows.iter_mut().for_each(|allow| allow.condition = observer.fill(&allow.condition, &views[0]));
+        let views = views.iter().map(|(watched, observed)| {
+            let conditions = recurring.iter().filter(|_| watched.is_superset(&for_fairness));
+            View { net: observed.net.clone(), fairness: conditions.map(|it| observer.fill(it, observed)).collect() }
+        });
+        let views = views.collect();
+        Ok(Self { net, views, fair_view, properties, assumptions, restrictions, fairness, allows, warnings })
+    }
+}
+
+/// The warning for `p => AF q`, where `AG (p => AF q)` was meant.
+fn initial_only(property: &Property, trigger: &Trigger) -> Diagnostic {
+    let always = if property.logic == Logic::Ltl { "G" } else { "AG" };
+    Diagnostic::warning(format!("an implication in `{}` asks nothing", property.name))
+        .at(&trigger.span, "this is read only in the initial state, where it is false")
+        .help(format!("to ask it of every state, write `{always} (... => ...)`"))
 }

@@ -3,5 +3,6 @@
 mod engines;
 mod folding;
 mod import;
+mod logic;
 mod skillset;
 mod support;

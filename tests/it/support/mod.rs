@@ -1,5 +1,6 @@
 //! What the tests share.
 
+pub mod lasso;
 pub mod manager;
 pub mod random_net;
 pub mod random_skillset;

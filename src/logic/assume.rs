@@ -1,0 +1,74 @@
+//! What assumptions do to a net and its skills.
+
+use super::{Assumption, Restriction, SkillTerms, Vocabulary};
+use crate::net::{Condition, Net, TransitionId};
+use crate::source::Span;
+
+/// The net in which each action also needs what the assumptions ask of it.
+pub fn narrow(net: &Net, assumptions: &[(Assumption, Vec<Condition>)]) -> Net {
+    let mut needs = vec![Vec::new(); net.transitions.len()];
+    for (assumption, conditions) in assumptions {
+        for (action, condition) in assumption.actions.iter().zip(conditions) {
+            needs[action.index()].push(condition.clone());
+        }
+    }
+    let mut net = net.clone();
+    for (transition, needs) in net.transitions.iter_mut().zip(needs).filter(|(_, needs)| !needs.is_empty()) {
+        transition.guard = transition.guard.clone() & Condition::all(needs);
+    }
+    net
+}
+
+/// The starts and sets of endings that narrowing `net` to `narrowed` may have removed.
+pub fn restrictions(
+    net: &Net,
+    narrowed: &Net,
+    vocabulary: &Vocabulary,
+    assumptions: &[Assumption],
+) -> Vec<Restriction> {
+    let mut restricted: Vec<Option<&Span>> = vec![None; net.transitions.len()];
+    for assumption in assumptions.iter().rev() {
+        assumption.actions.iter().for_each(|action| restricted[action.index()] = Some(&assumption.span));
+    }
+    let starts = net.transition_ids().filter(|action| restricted[action.index()].is_some());
+    let starts: rustc_hash::FxHashMap<_, _> =
+        starts.filter_map(|action| Some((net[action].name.strip_suffix(".start")?, action))).collect();
+
+    let mut restrictions = Vec::new();
+    for SkillTerms { phase, endings, .. } in &vocabulary.skills {
+        let mut restrict = |start, actions: &[TransitionId], wanted, allowed| {
+            if let Some(span) = actions.iter().find_map(|action| restricted[action.index()]) {
+                restrictions.push(Restriction { skill: *phase, start, span: span.clone(), wanted, allowed });
+            }
+        };
+        if let Some(&start) = starts.get(net[*phase].name.as_str()) {
+            restrict(true, &[start], net[start].guard.clone(), narrowed[start].guard.clone());
+        }
+        // The request of a two-phase interrupt ends nothing, and the action that completes it needs the request.
+        let two_phase = net[*phase].max() >= SkillTerms::INTERRUPTING;
+        let is =
+            |action: TransitionId, step| two_phase && net[action].name.strip_prefix(&net[*phase].name) == Some(step);
+        let ends = endings.iter().filter(|&&action| !is(action, ".interrupt"));
+        if ends.clone().all(|&action| restricted[action.index()].is_some() || is(action, ".interrupted")) {
+            let allowed = Condition::any(ends.map(|&action| narrowed[action].guard.clone()));
+            restrict(false, endings, !Condition::is(*phase, SkillTerms::READY), allowed);
+        }
+    }
+    restrictions
+}
+
+/// What `fair skills` asks of one skill again and again: to be ready, or unable to go on.
+pub fn not_dawdling(net: &Net, skill: &SkillTerms) -> Condition {
+    let blocked = |phase: u32| {
+        let in_phase = &mut |atom: &Condition| match *atom {
+            Condition::Between(group, low, high) if group == skill.phase => {
+                Condition::Constant((low..=high).contains(&phase))
+            }
+            _ => atom.clone(),
+        };
+        let enabled = Condition::any(skill.endings.iter().map(|&action| net[action].guard.map_atoms(in_phase)));
+        Condition::is(skill.phase, phase) & !enabled
+    };
+    Condition::is(skill.phase, SkillTerms::READY)
+        | Condition::any((SkillTerms::RUNNING..=net[skill.phase].max()).map(blocked))
+}
