@@ -11,9 +11,11 @@ impl Cause {
     }
 }
 
-/// `a`, `a and b`, `a, b and c`.
+/// `a`, `a and b`, `a, b and c`; a long list ends in `and 12 more`.
 pub fn listed(items: impl IntoIterator<Item = String>) -> String {
+    const MOST: usize = 8;
     match &Vec::from_iter(items)[..] {
+        many if many.len() > MOST + 1 => format!("{} and {} more", many[..MOST].join(", "), many.len() - MOST),
         [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         few => few.concat(),
     }
@@ -70,7 +72,21 @@ impl System {
         Cause::new(label, format!("{label} {verb} and leaves {held}"), hint)
     }
 
-    /// An action's or invariant's effects are infeasible. `state_of` gives a resource's state where they are, if known.
+    /// The first transition that a list of effects lacks: its resource, and the states that it would join.
+    /// `state_of` gives the state in which they find a resource, if that is known.
+    pub(super) fn missing(
+        &self,
+        effects: &[Effect],
+        state_of: impl Fn(GroupId) -> Option<u32>,
+    ) -> Option<(GroupId, &str, &str)> {
+        effects.iter().find_map(|&Effect { resource, state, .. }| {
+            let (from, sources) = (state_of(resource)?, &self[resource].sources.as_ref()?[state as usize]);
+            let name = |state| self.names(resource, state).1;
+            (from != state && !sources.contains(&from)).then(|| (resource, name(from), name(state)))
+        })
+    }
+
+    /// An action's or invariant's effects are infeasible.
     pub(super) fn infeasible_cause(
         &self,
         owner: &Label,
@@ -78,16 +94,11 @@ impl System {
         effects: &[Effect],
         state_of: impl Fn(GroupId) -> Option<u32>,
     ) -> Cause {
-        let missing = effects.iter().find_map(|&Effect { resource, state, .. }| {
-            let from = state_of(resource)?;
-            let sources = &self[resource].sources.as_ref()?[state as usize];
-            (from != state && !sources.contains(&from))
-                .then(|| (self.names(resource, from), self.names(resource, state).1))
-        });
-        let Some(((resource, from), to)) = missing else {
+        let Some((resource, from, to)) = self.missing(effects, state_of) else {
             let summary = format!("{owner} {outcome}, because one of its effects has no transition");
             return Cause::new(owner, summary, "add the missing transition to the resource");
         };
+        let resource = self[resource].label.short();
         let summary = format!("{owner} {outcome}, because {resource} cannot go from {from} to {to}");
         let hint =
             format!("add `{from} -> {to}` to the transitions of {resource}, or rule out {resource} == {from} here");

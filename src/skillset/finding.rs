@@ -28,14 +28,14 @@ pub enum Kind {
     FalsePostcondition,
     /// Lint: a guard that cannot hold.
     NeverTrue,
-    /// Lint: a guard that cannot fail.
-    NeverFalse,
-    /// Lint: effects that can be infeasible.
-    InfeasibleEffect,
     /// Lint: an invariant that can be false right after the start effects.
     BrokenAtStart,
     /// Lint: a resource that `start` sets and only some endings reset.
     UnreleasedResource,
+    /// Lint: effects that can be infeasible.
+    InfeasibleEffect,
+    /// Lint: a guard that cannot fail.
+    NeverFalse,
     /// Lint: a state that nothing sets.
     UnusedState,
 }
@@ -58,10 +58,10 @@ impl Kind {
     /// The lints.
     pub const LINTS: [Self; 6] = [
         Self::NeverTrue,
-        Self::NeverFalse,
-        Self::InfeasibleEffect,
         Self::BrokenAtStart,
         Self::UnreleasedResource,
+        Self::InfeasibleEffect,
+        Self::NeverFalse,
         Self::UnusedState,
     ];
 

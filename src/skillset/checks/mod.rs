@@ -2,7 +2,6 @@
 
 mod blame;
 mod pose;
-mod probe;
 mod wording;
 
 use super::compile::EndingId;

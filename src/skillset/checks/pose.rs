@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::probe::Prober;
 use super::{Check, Offence, Topic};
 use crate::engine::{Limit, Loss};
 use crate::net::{Condition, Net, Note, TransitionId};
 use crate::skillset::causes::one_line;
 use crate::skillset::compile::{Action, EndingId, Mark};
-use crate::skillset::leak::Leak;
+use crate::skillset::probe::Prober;
 use crate::skillset::{Compiled, Kind, Label};
 
 impl Compiled {
@@ -81,11 +80,6 @@ impl Poser<'_> {
         Some(Loss { goal, accepted: Condition::FALSE, needs, causes: self.causes.clone() })
     }
 
-    /// The steps that pass a mark, with `kept` true there and afterwards.
-    fn passing(&self, mark: Mark, kept: &Condition) -> Result<Vec<(TransitionId, Condition)>, Limit> {
-        self.prober.passing(mark).iter().map(|&action| Ok((action, self.prober.passes(action, mark, kept)?))).collect()
-    }
-
     fn skills(&mut self) {
         let (compiled, late) = (self.compiled, self.prober.late_stops());
         for (skill, &start) in compiled.starts.iter().enumerate() {
@@ -128,20 +122,10 @@ impl Poser<'_> {
         for (id, leaks) in (0..system.skills.len()).flat_map(|skill| system.leaks(skill)) {
             self.add(
                 Topic::SkippedEffect(id),
-                self.passing(Mark::Skipped(id), &Condition::TRUE).map(Offence::steps),
+                self.prober.steps(Mark::Skipped(id), &Condition::TRUE).map(Offence::steps),
                 None,
             );
-            let steps: Result<Vec<_>, _> = leaks.iter().map(|leak| self.leaking(id, leak)).collect();
-            self.add(Topic::LeakedResource(id), steps.map(|steps| Offence::steps(steps.concat())), None);
-        }
-    }
-
-    /// The steps in which an ending finds a resource as the start set it, and after which it still is.
-    fn leaking(&self, id: EndingId, leak: &Leak) -> Result<Vec<(TransitionId, Condition)>, Limit> {
-        match self.compiled.action_of(id) {
-            _ if leak.if_skipped => self.passing(Mark::Skipped(id), &leak.is_held()),
-            Some(action) => Ok(vec![(action, self.prober.keeps(action, &leak.is_held())?)]),
-            None => self.passing(Mark::Broken(id), &leak.is_held()),
+            self.add(Topic::LeakedResource(id), self.prober.leaking(id, &leaks).map(Offence::steps), None);
         }
     }
 

@@ -22,8 +22,9 @@ impl Node {
     /// Parses a whole file.
     pub fn parse(source: &Arc<Source>) -> Result<Self, Diagnostic> {
         syntax::check_nesting(source, &[("//", "\n"), ("/*", "*/"), ("\"", "\"")])?;
-        let mut pairs = syntax::parse::<Grammar, _>(source, Rule::file, describe).map_err(explain)?;
-        Ok(Self::new(source, pairs.next().expect("a file is one pair")))
+        let pairs = syntax::parse::<Grammar, _>(source, Rule::file, describe).map_err(explain)?;
+        let children = pairs.map(|pair| Self::new(source, pair)).collect();
+        Ok(Self { rule: Rule::file, span: source.span(0..source.text().len()), children })
     }
 
     fn new(source: &Arc<Source>, pair: Pair<Rule>) -> Self {
@@ -62,9 +63,8 @@ pub fn is_name(text: &str) -> bool {
 
 fn describe(rule: Rule) -> Option<String> {
     let phrase = match rule {
-        Rule::EOI | Rule::file => "`skillset`, `type`, `include` or the end of the file",
+        Rule::EOI => "the end of the file",
         Rule::condition | Rule::operand | Rule::postcondition => "a condition such as `battery == Good`",
-        Rule::kw_include | Rule::kw_type | Rule::kw_skillset => return None,
         Rule::name => "a name",
         Rule::number => "a number",
         Rule::path => "a file name in double quotes",

@@ -1,3 +1,6 @@
 //! Reading, compiling, checking and linting skillsets.
 
+mod checks;
+mod lint;
+mod reading;
 mod steps;

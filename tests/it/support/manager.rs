@@ -72,6 +72,8 @@ pub struct Step {
     pub stopped: Vec<String>,
     pub broken: Vec<String>,
     pub skipped: Vec<String>,
+    /// The action and each broken invariant, with the state that it found.
+    pub found: Vec<(String, State)>,
     /// Skills stopped by a pass that a generated manager would not have started.
     pub missed: Vec<String>,
 }
@@ -87,6 +89,28 @@ impl Expr {
             Self::Implies(left, right) => !left.holds(state) || right.holds(state),
         }
     }
+}
+
+impl Skill {
+    /// The name and effects of each invariant and ending.
+    pub fn ways_to_end(&self) -> impl Iterator<Item = (&String, &Effects)> {
+        let invariants = self.invariants.iter().map(|invariant| (&invariant.name, &invariant.effects));
+        invariants.chain(self.endings.iter().map(|ending| (&ending.name, &ending.effects)))
+    }
+
+    /// What the start sets and some way of ending other than this one resets.
+    pub fn reset_elsewhere(&self, ending: &str) -> Effects {
+        let resets = |effects, (resource, held)| last_set(effects, resource).is_some_and(|state| state != held);
+        let mut set = self.start.clone();
+        set.retain(|&(resource, state)| last_set(&self.start, resource) == Some(state));
+        set.retain(|&pair| self.ways_to_end().any(|(other, effects)| other != ending && resets(effects, pair)));
+        set
+    }
+}
+
+/// The state that a list of effects leaves a resource in, if it names it.
+pub fn last_set(effects: &Effects, resource: usize) -> Option<u32> {
+    effects.iter().rfind(|effect| effect.0 == resource).map(|effect| effect.1)
 }
 
 impl Manager {
@@ -116,6 +140,7 @@ impl Manager {
         let mut steps = Vec::new();
         let mut take = |action: String, phase: Option<(usize, u32)>, effects: &Effects, skippable: bool| {
             let mut step = Step { action, next: state.to_vec(), ..Step::default() };
+            step.found.push((step.action.clone(), state.to_vec()));
             if !self.apply(effects, &mut step.next) {
                 if !skippable {
                     return;
@@ -159,6 +184,7 @@ impl Manager {
                     if !invariant.guard.holds(&step.next) {
                         stopped = true;
                         step.broken.push(invariant.name.clone());
+                        step.found.push((invariant.name.clone(), step.next.clone()));
                         if self.apply(&invariant.effects, &mut step.next) {
                             applied |= !invariant.effects.is_empty();
                         } else {

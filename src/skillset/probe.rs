@@ -4,13 +4,17 @@ use std::cell::Cell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Compiled;
+use super::compile::{EndingId, Mark, SCRATCH_SIZE};
+use super::leak::Leak;
 use crate::engine::Limit;
 use crate::net::{Condition, Footprint, GroupId, Net, TransitionId, Update};
-use crate::skillset::Compiled;
-use crate::skillset::compile::Mark;
 
 /// The most updates that all the probes may copy between them.
 const MAX_COPIED: usize = 4_000_000;
+
+/// Actions, each with the states from which its step does something.
+pub type Steps = Result<Vec<(TransitionId, Condition)>, Limit>;
 
 /// What a probe runs in the place of each mark.
 type Listener<'a> = &'a dyn Fn(Mark) -> Vec<Update>;
@@ -49,9 +53,23 @@ impl<'a> Prober<'a> {
         self.after(action, &listener, Condition::is(self.scratch, 1) & kept.clone())
     }
 
-    /// Where an action is enabled, with `kept` true before and after its step.
-    pub fn keeps(&self, action: TransitionId, kept: &Condition) -> Result<Condition, Limit> {
-        Ok(self.after(action, &|_| Vec::new(), kept.clone())? & kept.clone())
+    /// The steps that pass a mark, with `kept` true there and at their end.
+    pub fn steps(&self, mark: Mark, kept: &Condition) -> Steps {
+        self.passing(mark).iter().map(|&action| Ok((action, self.passes(action, mark, kept)?))).collect()
+    }
+
+    /// The steps in which an ending finds a resource as the start set it, and after which it still is.
+    pub fn leaking(&self, id: EndingId, leaks: &[Leak]) -> Steps {
+        let mut steps = Vec::new();
+        for leak in leaks {
+            let held = leak.is_held();
+            match self.compiled.action_of(id) {
+                _ if leak.if_skipped => steps.extend(self.steps(Mark::Skipped(id), &held)?),
+                Some(action) => steps.push((action, self.after(action, &|_| Vec::new(), held.clone())? & held)),
+                None => steps.extend(self.steps(Mark::Broken(id), &held)?),
+            }
+        }
+        Ok(steps)
     }
 
     /// For each skill, the actions that may stop it in a pass that a generated manager would not start.
@@ -92,7 +110,7 @@ impl<'a> Prober<'a> {
         const STALE: u32 = 2;
         const STALE_SILENT: u32 = 3;
         const LATE: u32 = 4;
-        const _: () = assert!(LATE < crate::skillset::compile::SCRATCH_SIZE);
+        const _: () = assert!(LATE < SCRATCH_SIZE);
         let listener = |mark| {
             let moves: &[_] = match mark {
                 Mark::Stop(stopped) if stopped == skill => &[(CALM, SILENT), (STALE, LATE), (STALE_SILENT, LATE)],
