@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod console;
 mod explore;
+mod export;
 mod files;
 mod init;
 mod inputs;
@@ -53,6 +54,7 @@ enum Command {
     Simulate(simulate::Args),
     Init(init::Args),
     Completions(completions::Args),
+    Export(export::Args),
 }
 
 /// The exit statuses.
@@ -87,6 +89,7 @@ pub fn run() -> ExitCode {
         Command::Simulate(args) => args.run(),
         Command::Init(args) => args.run(),
         Command::Completions(args) => args.run(),
+        Command::Export(args) => args.run(),
     };
     let exit = outcome.unwrap_or_else(|Error(faults)| {
         console::diagnose(&faults);

@@ -4,12 +4,15 @@
 //! atomic sequence of guarded [`Update`]s stand for all the ordinary transitions that their cases would unfold to.
 
 mod condition;
+mod export;
 mod fold;
 mod import;
 mod ordinary;
+mod ranges;
 mod update;
 
 pub use condition::{Condition, Place, Sum};
+pub use export::{Export, Picture};
 pub use fold::{Folding, Unbounded};
 pub use import::{Imported, read_pnml, read_tina};
 pub use update::{Footprint, Note, Update};

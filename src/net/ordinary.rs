@@ -56,6 +56,15 @@ impl Link {
         }
     }
 
+    /// The arcs, with their weights.
+    pub fn arcs(self) -> impl Iterator<Item = (ArcKind, u32)> {
+        let weighted = [(ArcKind::Input, self.takes), (ArcKind::Test, self.tests), (ArcKind::Output, self.gives)];
+        weighted
+            .into_iter()
+            .filter(|&(_, weight)| weight > 0)
+            .chain(self.inhibits.map(|limit| (ArcKind::Inhibitor, limit)))
+    }
+
     fn guard(self, place: GroupId) -> Condition {
         let least = self.takes.max(self.tests);
         match self.inhibits {
@@ -80,5 +89,22 @@ impl From<Ordinary> for Net {
             net.add_transition(name, guard, updates.collect());
         }
         net
+    }
+}
+
+impl Net {
+    /// Every group, in order.
+    pub(super) fn group_ids(&self) -> impl Iterator<Item = GroupId> + use<> {
+        (0..self.groups.len() as u32).map(GroupId)
+    }
+
+    /// The initial tokens of a counter, or of the place of an exclusive group that stands for `value`.
+    pub(super) fn initial_tokens(&self, group: GroupId, value: u32) -> u32 {
+        if self.is_counter(group) { self[group].initial } else { (self[group].initial == value).into() }
+    }
+
+    /// Whether a group is one ordinary place.
+    pub(super) fn is_counter(&self, group: GroupId) -> bool {
+        matches!(self[group].kind, GroupKind::Counter(_))
     }
 }

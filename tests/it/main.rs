@@ -1,6 +1,7 @@
 //! Tests of the library and the command line, in one binary so that they link once.
 
 mod engines;
+mod export;
 mod folding;
 mod import;
 mod logic;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::cover::Set;
 use super::facts::Facts;
-use super::incidence::{Touch, is_counter, tidy};
+use super::incidence::Touch;
 use super::layout::{Home, Layout};
+use crate::net::ranges::tidy;
 use crate::net::{Condition, GroupId, GroupKind, Net, Transition, Update};
 
 /// The name of the value that an exclusive group has when none of its places is marked.
@@ -53,7 +54,7 @@ impl Builder {
                 set.places.iter().zip(0..).for_each(|(&member, value)| homes[member] = Some(Home::Member(id, value)));
             }
             let home = homes[place].unwrap_or_else(|| {
-                let (kind, proven) = match is_counter(original, GroupId(place as u32)) {
+                let (kind, proven) = match original.is_counter(GroupId(place as u32)) {
                     true if !facts.varies[place] => return Home::Fixed(group.initial),
                     true => {
                         (GroupKind::Counter(Some(capacities[place])), facts.bounds[place] == Some(capacities[place]))

@@ -1,10 +1,10 @@
 //! All that the structure of a net proves about its counters.
 
 use super::concurrency::Concurrency;
-use super::incidence::{Incidence, incidence, is_counter};
+use super::incidence::{Incidence, incidence};
 use super::semiflows::{Flow, semiflows};
 use crate::net::ordinary::MAX_TOKENS;
-use crate::net::{GroupId, GroupKind, Net};
+use crate::net::{GroupKind, Net};
 
 /// Proven facts. Each list by place has an entry for every group.
 pub struct Facts {
@@ -19,8 +19,8 @@ pub struct Facts {
 
 impl Facts {
     pub fn of(net: &Net) -> Self {
-        let tokens = |group| if is_counter(net, group) { net[group].initial } else { 0 };
-        let initial: Vec<_> = (0..net.groups.len() as u32).map(GroupId).map(tokens).collect();
+        let tokens = |group| if net.is_counter(group) { net[group].initial } else { 0 };
+        let initial: Vec<_> = net.group_ids().map(tokens).collect();
         let mut incidence = incidence(net);
         let concurrency = Concurrency::of(&initial, &mut incidence);
 

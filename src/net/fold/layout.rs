@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::incidence::between_within;
+use crate::net::ranges::between_within;
 use crate::net::{Condition, GroupId, Place, Sum, Update};
 
 /// What stands for one group of the original net.

@@ -22,7 +22,7 @@ pub use pump::Unbounded;
 use self::facts::Facts;
 use self::guesses::Guesses;
 use self::layout::Layout;
-use super::{Condition, GroupId, GroupKind, Net, TransitionId};
+use super::{Condition, GroupId, Net, TransitionId};
 
 /// A net in the form that the engines explore.
 pub struct Folding<'a> {
@@ -48,7 +48,7 @@ impl<'a> Folding<'a> {
     ///
     /// Counters must change only by [`Add`](super::Update::Add) updates that are not nested in others.
     pub fn of(net: &'a Net) -> Result<Self, Unbounded> {
-        if !net.groups.iter().any(|group| matches!(group.kind, GroupKind::Counter(_))) {
+        if !net.group_ids().any(|group| net.is_counter(group)) {
             let (overflow, invariants) = (Condition::FALSE, Vec::new());
             return Ok(Self { net: Cow::Borrowed(net), overflow, invariants, origin: None });
         }
@@ -78,4 +78,9 @@ impl<'a> Folding<'a> {
         let invariants = supports.filter(|groups| groups.len() > 1).sorted().dedup().collect();
         Self { net: Cow::Owned(folded), overflow, invariants, origin: Some(Origin { net, facts, guesses, layout }) }
     }
+}
+
+/// For each counter, the most tokens that the structure of the net allows it.
+pub fn proven_bounds(net: &Net) -> Vec<Option<u32>> {
+    Facts::of(net).bounds
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use super::incidence::{Incidence, Touch, is_counter};
+use super::incidence::{Incidence, Touch};
 use crate::net::ordinary::MAX_TOKENS;
 use crate::net::{Condition, Net, Place, TransitionId, Update};
 
@@ -117,14 +117,14 @@ fn for_ever(net: &Net, condition: &Condition, marking: &[u32], gain: &[i64]) -> 
         Condition::Not(inner) => for_ever(net, inner, marking, gain).map(|value| !value),
         Condition::All(parts) => join(parts, false),
         Condition::Any(parts) => join(parts, true),
-        &Condition::Between(group, low, high) if is_counter(net, group) => {
+        &Condition::Between(group, low, high) if net.is_counter(group) => {
             let tokens = marking[group.index()];
             let steady = gain[group.index()] == 0 || tokens > high || tokens >= low && high == u32::MAX;
             steady.then(|| condition.holds(marking))
         }
         Condition::AtMost(sum) => {
             let slope = |&(place, weight): &(Place, i64)| {
-                is_counter(net, place.group()).then(|| i128::from(weight) * i128::from(gain[place.group().index()]))
+                net.is_counter(place.group()).then(|| i128::from(weight) * i128::from(gain[place.group().index()]))
             };
             let (slope, holds) = (sum.terms.iter().map(slope).sum::<Option<i128>>()?, condition.holds(marking));
             (slope == 0 || holds == (slope < 0)).then_some(holds)
