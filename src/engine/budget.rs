@@ -35,10 +35,6 @@ impl Budget {
         Self::sharing(options, Arc::default())
     }
 
-    pub fn unlimited() -> Self {
-        Self::new(&Options { memory: Some(u64::MAX), ..Options::default() })
-    }
-
     /// A budget for a second engine, which draws on the same memory.
     pub fn rival(&self) -> Self {
         Self::sharing(&self.options, self.total.clone())

@@ -6,6 +6,7 @@
 mod board;
 mod budget;
 mod explicit;
+mod pages;
 mod question;
 mod race;
 mod symbolic;
@@ -36,6 +37,7 @@ pub fn answer(net: &Net, fairness: &[Condition], questions: &[Question], options
 }
 
 /// What an engine is to do, on a net whose groups are all finite.
+#[derive(Clone, Copy)]
 struct Job<'a> {
     net: &'a Net,
     /// Where the net's bounds turn out too tight.
@@ -45,6 +47,8 @@ struct Job<'a> {
     board: &'a Board,
     /// Where the counts go, if they are wanted.
     counts: Option<&'a OnceLock<Counts>>,
+    /// Whether to take the questions from the last to the first, towards an engine that takes them in order.
+    reversed: bool,
 }
 
 /// Why an engine left its job undone.
@@ -84,7 +88,8 @@ fn run(
             Cow::Borrowed(_) => Cow::Borrowed(questions),
             Cow::Owned(_) => questions.iter().map(|question| question.map_conditions(&fold)).collect(),
         };
-        let job = Job { net: &folding.net, overflow: &folding.overflow, fairness, questions, board, counts };
+        let (net, overflow) = (&*folding.net, &folding.overflow);
+        let job = Job { net, overflow, fairness, questions, board, counts, reversed: false };
         match race::run(&job, options) {
             Ok(()) => return Ok(()),
             Err(Halt::Limit(limit)) => return Err(limit),

@@ -94,6 +94,8 @@ pub struct Loss {
     pub needs: Vec<Condition>,
     /// Sorted notes that tell two firings of one transition apart as different steps of no return.
     pub causes: Arc<[Note]>,
+    /// Whether every distinct step of no return is wanted, or only the nearest.
+    pub every_step: bool,
 }
 
 /// The answer to a [`Question`].

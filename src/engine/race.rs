@@ -22,35 +22,42 @@ pub fn run(job: &Job, options: &Options) -> Result<(), Halt> {
 
 fn race(job: &Job, options: &Options) -> Result<(), Halt> {
     let for_explicit = Budget::new(options);
-    let for_symbolic = for_explicit.rival();
+    let (for_symbolic, for_second) = (for_explicit.rival(), for_explicit.rival());
     let sized = |states: f64| {
         if !for_explicit.allows((states * BYTES_PER_STATE) as u64) {
             for_explicit.confine(SCOUTING_MEMORY);
         }
     };
-    let end = |outcome: Result<(), Halt>, rival: &Budget| {
+    let end = |outcome: Result<(), Halt>| {
         if !matches!(outcome, Err(Halt::Limit(_))) {
-            rival.cancel();
+            [&for_explicit, &for_symbolic, &for_second].into_iter().for_each(Budget::cancel);
         }
         outcome
     };
     let outcomes = std::thread::scope(|scope| {
-        let running = scope.spawn(|| end(symbolic::run(job, &for_symbolic, &sized), &for_explicit));
-        let explicit = end(explicit::run(job, &for_explicit), &for_symbolic);
-        (explicit, running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        let running = scope.spawn(|| end(symbolic::run(job, &for_symbolic, &sized)));
+        let mut outcome = explicit::run(job, &for_explicit);
+        // Where there are too many states to store, a second symbolic engine takes over the free core.
+        if is_out_of_memory(&outcome) && for_explicit.is_confined() && for_second.threads() > 1 {
+            outcome = symbolic::run(&Job { reversed: true, ..*job }, &for_second, &sized);
+        }
+        (end(outcome), running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     match outcomes {
         (Ok(()), _) | (_, Ok(())) => Ok(()),
         (Err(Halt::Overflow(path)), _) | (_, Err(Halt::Overflow(path))) => Err(Halt::Overflow(path)),
+        (first, _) if !is_out_of_memory(&first) => first,
+        (_, second) if !is_out_of_memory(&second) => second,
         // Each may have lacked only what the other held.
-        (Err(Halt::Limit(Limit::Memory)), Err(Halt::Limit(Limit::Memory))) => {
-            match symbolic::run(job, &Budget::new(options), &sized) {
-                Err(Halt::Limit(Limit::Memory)) if !for_explicit.is_confined() => {
-                    explicit::run(job, &Budget::new(options))
-                }
-                outcome => outcome,
+        _ => match symbolic::run(job, &Budget::new(options), &sized) {
+            alone if is_out_of_memory(&alone) && !for_explicit.is_confined() => {
+                explicit::run(job, &Budget::new(options))
             }
-        }
-        (Err(Halt::Limit(Limit::Memory)), outcome) | (outcome, _) => outcome,
+            alone => alone,
+        },
     }
+}
+
+fn is_out_of_memory(outcome: &Result<(), Halt>) -> bool {
+    matches!(outcome, Err(Halt::Limit(Limit::Memory)))
 }

@@ -19,7 +19,7 @@ use store::Store;
 use tree::Tree;
 
 use super::budget::Budget;
-use super::temporal::{Solver, astray};
+use super::temporal::{astray, solve};
 use super::{Counts, Halt, Job, Limit, Path};
 use crate::net::TransitionId;
 
@@ -74,5 +74,5 @@ fn explore(job: &Job, budget: &Budget) -> Result<(), Halt> {
     }
     let store = Store::new(search.into_tables(), program.layout.width)?;
     let graph = Graph::new(job.net, &program, store, tree, budget)?;
-    Ok(Solver::new(graph, job.fairness).solve(job.questions, job.board, score)?)
+    Ok(solve(graph, job, score)?)
 }

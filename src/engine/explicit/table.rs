@@ -1,11 +1,10 @@
 //! A growing hash set of whole packed states.
 
-use memmap2::MmapMut;
-
 use super::batch::LANES;
 use super::layout::specialised;
 use crate::engine::Limit;
-use crate::engine::budget::{Account, Budget};
+use crate::engine::budget::Budget;
+use crate::engine::pages::Pages;
 
 /// How many rows ahead of the probe their slots are fetched.
 pub const LOOKAHEAD: usize = 24;
@@ -21,27 +20,17 @@ pub fn hash(state: impl Iterator<Item = u64>) -> u64 {
 
 /// Open addressing with linear probing. A slot is `width` words, and empty if the first is zero.
 pub struct Table<'a> {
-    memory: MmapMut,
+    words: Pages<'a, u64>,
     width: usize,
     /// A power of two, and at least one batch.
     slots: usize,
     len: usize,
     budget: &'a Budget,
-    _account: Account<'a>,
 }
 
 impl<'a> Table<'a> {
     pub fn new(width: usize, budget: &'a Budget) -> Result<Self, Limit> {
-        Self::with_slots(LANES, width, budget)
-    }
-
-    fn with_slots(slots: usize, width: usize, budget: &'a Budget) -> Result<Self, Limit> {
-        let _account = budget.claim(slots * width * 8)?;
-        let memory = MmapMut::map_anon(slots * width * 8).map_err(|_| Limit::Memory)?;
-        // Huge pages save a page-table walk on nearly every probe. Without them, it is only slower.
-        #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::HugePage);
-        Ok(Self { memory, width, slots, len: 0, budget, _account })
+        Ok(Self { words: Pages::zeroed(LANES * width, budget)?, width, slots: LANES, len: 0, budget })
     }
 
     pub fn slots(&self) -> usize {
@@ -49,7 +38,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn words(&self) -> &[u64] {
-        bytemuck::cast_slice(&self.memory)
+        &self.words
     }
 
     /// Inserts the states of rows that have one more word, a tag. The rows of new states are appended to `fresh`.
@@ -60,7 +49,7 @@ impl<'a> Table<'a> {
                 self.grow()?;
             }
             let (before, slots) = (fresh.len(), self.slots);
-            let words = bytemuck::cast_slice_mut(&mut self.memory);
+            let words = &mut self.words;
             specialised!(width, insert(words, slots, width, rows, fresh));
             self.len += (fresh.len() - before) / (width + 1);
         }
@@ -69,8 +58,8 @@ impl<'a> Table<'a> {
 
     fn grow(&mut self) -> Result<(), Limit> {
         let (width, slots) = (self.width, self.slots * 2);
-        let mut larger = Self::with_slots(slots, width, self.budget)?;
-        let words: &mut [u64] = bytemuck::cast_slice_mut(&mut larger.memory);
+        let mut larger = Pages::zeroed(slots * width, self.budget)?;
+        let words: &mut [u64] = &mut larger;
         // States keep their order, so both tables are read and written from start to end.
         specialised!(
             width,
@@ -79,8 +68,7 @@ impl<'a> Table<'a> {
                 words[slot * width..][..width].copy_from_slice(state);
             }
         );
-        larger.len = self.len;
-        *self = larger;
+        (self.words, self.slots) = (larger, slots);
         Ok(())
     }
 }

@@ -12,7 +12,7 @@ use crate::engine::temporal::{Space, astray};
 use crate::net::{Condition, Net, TransitionId};
 
 /// Garbage is left alone until the forest has this many branches.
-const SMALL_FOREST: usize = 1 << 22;
+const SMALL_FOREST: usize = 1 << 19;
 
 /// A diagram that is kept alive, and renumbered, when garbage is collected.
 #[derive(Clone, PartialEq)]
@@ -79,7 +79,7 @@ impl<'a> Diagrams<'a> {
         let mut nodes: Vec<_> = self.roots.iter().map(Set::node).collect();
         self.system.forest.collect(&mut nodes);
         self.roots.iter().zip(nodes).for_each(|(root, node)| root.0.set(node));
-        (self.levels, self.crowded) = (None, SMALL_FOREST + 3 * self.system.forest.size());
+        (self.levels, self.crowded) = (None, SMALL_FOREST + 2 * self.system.forest.size());
     }
 
     /// The shortest path, by the distances from its start. Only the markings on shortest paths are worked out, which

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::cache::{Cache, Key};
 use super::meter::{Meter, Stop};
 use crate::engine::budget::{Account, Budget};
+use crate::engine::pages::Pages;
 
 /// A diagram whose cheapest path costs nothing. A node's number is greater than its children's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -69,7 +70,7 @@ pub struct Forest<'a> {
     /// Each node's are sorted by value, and none is empty.
     branches: Vec<Branch>,
     /// Hashes and nodes, by open addressing.
-    unique: Vec<(u32, Node)>,
+    unique: Pages<'a, [u32; 2]>,
     /// The branches of the nodes that are being built.
     pub stack: Vec<Branch>,
     cache: Cache<'a>,
@@ -78,16 +79,16 @@ pub struct Forest<'a> {
 }
 
 impl<'a> Forest<'a> {
-    pub fn new(budget: &'a Budget) -> Self {
-        Self {
+    pub fn new(budget: &'a Budget) -> Result<Self, Stop> {
+        Ok(Self {
             starts: vec![0; 3],
             branches: Vec::new(),
-            unique: vec![Default::default(); 1 << 10],
+            unique: Pages::zeroed(1 << 10, budget)?,
             stack: Vec::new(),
-            cache: Cache::new(budget),
+            cache: Cache::new(budget)?,
             meter: Meter::new(budget),
             account: budget.account(),
-        }
+        })
     }
 
     /// The number of branches, live or not.
@@ -151,7 +152,7 @@ impl<'a> Forest<'a> {
         owner.as_mut().meter.tick()?;
         let result = compute(owner)?;
         let forest = owner.as_mut();
-        forest.cache.put(key, result, 4 * forest.starts.len() + (1 << 16));
+        forest.cache.put(key, result, forest.starts.len() + (1 << 16));
         Ok(result)
     }
 
@@ -167,18 +168,13 @@ impl<'a> Forest<'a> {
     pub fn make(&mut self, base: usize) -> Result<Edge, Stop> {
         let branches = &mut self.stack[base..];
         let Some(cost) = branches.iter().map(|branch| branch.edge.cost).min() else { return Ok(Edge::EMPTY) };
-        let mut hash = 0_u64;
-        for Branch { value, edge } in branches {
-            edge.cost -= cost;
-            let word = u64::from(edge.node.0) << 32 | u64::from(*value ^ edge.cost.rotate_left(16));
-            hash = (hash.rotate_left(26) ^ word).wrapping_mul(0xf135_7aea_2e62_a9c5);
-        }
-        let hash = ((hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
+        branches.iter_mut().for_each(|branch| branch.edge.cost -= cost);
+        let hash = hash(branches);
         let mut slot = hash as usize & (self.unique.len() - 1);
         let node = loop {
             match self.unique[slot] {
-                (_, Node::EMPTY) => break self.add(base, slot, hash)?,
-                (held, node) if held == hash && *self.branches(node) == self.stack[base..] => break node,
+                [_, 0] => break self.add(base, slot, hash)?,
+                [held, node] if held == hash && *self.branches(Node(node)) == self.stack[base..] => break Node(node),
                 _ => slot = (slot + 1) & (self.unique.len() - 1),
             }
         };
@@ -189,35 +185,36 @@ impl<'a> Forest<'a> {
     fn add(&mut self, base: usize, slot: usize, hash: u32) -> Result<Node, Stop> {
         let node = Node(self.starts.len() as u32 - 1);
         let end = u32::try_from(self.branches.len() + self.stack.len() - base).map_err(|_| Stop::Memory)?;
-        let crowded = self.starts.len() * 2 > self.unique.len();
-        if crowded || end >> 12 != self.starts[node.0 as usize] >> 12 {
-            let unique = size_of_val(&self.unique[..]) * if crowded { 3 } else { 1 };
-            self.account.set(end as usize * size_of::<Branch>() + size_of_val(&self.starts[..]) + unique)?;
-            self.meter.budget.progress().nodes.store(node.0.into(), Relaxed);
+        if end >> 12 != self.starts[node.0 as usize] >> 12 {
+            self.charge()?;
+        }
+        if self.starts.len() * 2 > self.unique.len() {
+            let larger = Pages::zeroed(2 * self.unique.len(), self.meter.budget)?;
+            let entries = std::mem::replace(&mut self.unique, larger);
+            entries.iter().filter(|[_, node]| *node != 0).for_each(|&entry| self.enter(entry));
+            self.enter([hash, node.0]);
+        } else {
+            self.unique[slot] = [hash, node.0];
         }
         self.branches.extend_from_slice(&self.stack[base..]);
         self.starts.push(end);
-        self.unique[slot] = (hash, node);
-        if crowded {
-            self.grow_unique();
-        }
         Ok(node)
     }
 
-    #[cold]
-    fn grow_unique(&mut self) {
-        let mut larger = vec![(0, Node::EMPTY); self.unique.len() * 2];
-        for &(hash, node) in self.unique.iter().filter(|(_, node)| *node != Node::EMPTY) {
-            let mut slot = hash as usize & (larger.len() - 1);
-            while larger[slot].1 != Node::EMPTY {
-                slot = (slot + 1) & (larger.len() - 1);
-            }
-            larger[slot] = (hash, node);
-        }
-        self.unique = larger;
+    fn charge(&mut self) -> Result<(), Stop> {
+        self.meter.budget.progress().nodes.fetch_max(self.starts.len() as u64, Relaxed);
+        Ok(self.account.set(size_of_val(&self.branches[..]) + size_of_val(&self.starts[..]))?)
     }
 
-    /// Drops every node that the roots do not lead to, and renumbers the roots.
+    fn enter(&mut self, entry: [u32; 2]) {
+        let mut slot = entry[0] as usize & (self.unique.len() - 1);
+        while self.unique[slot][1] != 0 {
+            slot = (slot + 1) & (self.unique.len() - 1);
+        }
+        self.unique[slot] = entry;
+    }
+
+    /// Drops every node that the roots do not lead to. The rest move down in place, and the roots are renumbered.
     pub fn collect(&mut self, roots: &mut [Node]) {
         let mut renumbered = vec![Node::EMPTY; self.starts.len() - 1];
         roots.iter().for_each(|root| renumbered[root.0 as usize] = Node::END);
@@ -226,23 +223,39 @@ impl<'a> Forest<'a> {
                 self.branches(Node(node as u32)).iter().for_each(|it| renumbered[it.edge.node.0 as usize] = Node::END);
             }
         }
-        // The copy is smaller than what it replaces, so it is made outside the budget and cannot fail.
-        let unlimited = Budget::unlimited();
-        let mut copy = Forest::new(&unlimited);
-        (self.cache, self.unique) = (Cache::new(self.meter.budget), Vec::new());
         renumbered[..2].copy_from_slice(&[Node::EMPTY, Node::END]);
+        self.unique.fill([0; 2]);
+        let (starts, mut end) = (std::mem::replace(&mut self.starts, vec![0; 3]), 0);
         for node in 2..renumbered.len() {
             if renumbered[node] != Node::EMPTY {
-                for &Branch { value, edge } in self.branches(Node(node as u32)) {
-                    copy.push(value, Edge { node: renumbered[edge.node.0 as usize], ..edge });
+                let start = end;
+                for at in starts[node]..starts[node + 1] {
+                    let Branch { value, edge } = self.branches[at as usize];
+                    self.branches[end] =
+                        Branch { value, edge: Edge { node: renumbered[edge.node.0 as usize], ..edge } };
+                    end += 1;
                 }
-                renumbered[node] = copy.make(0).expect("no limit applies").node;
+                renumbered[node] = Node(self.starts.len() as u32 - 1);
+                self.starts.push(end as u32);
+                self.enter([hash(&self.branches[start..end]), renumbered[node].0]);
             }
         }
         roots.iter_mut().for_each(|root| *root = renumbered[root.0 as usize]);
-        (self.starts, self.branches, self.unique) = (copy.starts, copy.branches, copy.unique);
-        let _ = self.account.set(size_of_val(&self.branches[..]));
+        self.cache.clear(4 * self.starts.len() + (1 << 19));
+        self.branches.truncate(end);
+        self.branches.shrink_to(4 * end + (1 << 20));
+        // It has shrunk, so it fits if it did before; and if it did not, the next node says so.
+        let _ = self.charge();
     }
+}
+
+#[inline(always)]
+fn hash(branches: &[Branch]) -> u32 {
+    let hash = branches.iter().fold(0_u64, |hash, Branch { value, edge }| {
+        let word = u64::from(edge.node.0) << 32 | u64::from(value ^ edge.cost.rotate_left(16));
+        (hash.rotate_left(26) ^ word).wrapping_mul(0xf135_7aea_2e62_a9c5)
+    });
+    ((hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
 }
 
 impl<'a> AsMut<Forest<'a>> for Forest<'a> {

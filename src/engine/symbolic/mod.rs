@@ -17,9 +17,12 @@ use meter::Stop;
 use system::System;
 
 use super::budget::Budget;
-use super::temporal::{Solver, Space, astray};
+use super::temporal::{Space, astray, solve};
 use super::{Halt, Job, Limit};
 use crate::net::Net;
+
+/// The work that the first order gets before another is tried, on top of a share for the size of the net.
+const FIRST_TURN: u64 = 1 << 17;
 
 /// Does a job. `sized` is told roughly how many states there are, as soon as that is known.
 pub fn run(job: &Job, budget: &Budget, sized: &(dyn Fn(f64) + Sync)) -> Result<(), Halt> {
@@ -32,7 +35,7 @@ pub fn run(job: &Job, budget: &Budget, sized: &(dyn Fn(f64) + Sync)) -> Result<(
 }
 
 fn work(job: &Job, budget: &Budget, sized: &dyn Fn(f64)) -> Result<(), Halt> {
-    let mut space = explore(job.net, budget)?;
+    let mut space = explore(job.net, budget).map_err(Limit::from)?;
     sized(count::estimate(&space.system.forest, space.all.node()));
     if space.reaches(job.overflow)? {
         let overflowing = space.satisfying(job.overflow)?;
@@ -46,24 +49,28 @@ fn work(job: &Job, budget: &Budget, sized: &dyn Fn(f64)) -> Result<(), Halt> {
         });
         let _ = counts.set(counted.map_err(Limit::from)?);
     }
-    Ok(Solver::new(space, job.fairness).solve(job.questions, job.board, &budget.progress().by_symbolic)?)
+    Ok(solve(space, job, &budget.progress().by_symbolic)?)
 }
 
-/// Finds the reachable markings under several orders in turns, and keeps the first that finishes.
-fn explore<'a>(net: &'a Net, budget: &'a Budget) -> Result<Diagrams<'a>, Limit> {
-    let pick = "l:cluster+s w:cluster+s";
-    let mut candidates = order::candidates(net);
-    candidates.retain(|(label, _)| pick.split(' ').any(|it| label.split(' ').next() == Some(it)));
-    let mut systems: Vec<_> = candidates.into_iter().rev().map(|(_, order)| System::new(net, order, budget)).collect();
-    let mut allowed = 1 << 24;
+/// Finds the reachable markings under several orders in turns, each turn twice as long as the last, and keeps the first
+/// order that finishes. Less promising ones get shorter turns.
+fn explore<'a>(net: &'a Net, budget: &'a Budget) -> Result<Diagrams<'a>, Stop> {
+    let (mut orders, mut systems) = (order::candidates(net), Vec::new());
+    let mut turn = FIRST_TURN + 256 * (net.groups.len() + net.transitions.len()) as u64;
+    let mut at = 0;
     loop {
-        for at in 0..systems.len() {
-            match systems[at].explore(Some(allowed)) {
-                Ok(reachable) => return Ok(Diagrams::new(systems.swap_remove(at), reachable)),
-                Err(Stop::Spent) => {}
-                Err(stop) => return Err(stop.into()),
+        if at == systems.len() {
+            match orders.next() {
+                Some(order) => systems.push(System::new(net, order, budget)?),
+                None if systems.is_empty() => return Err(Stop::Memory),
+                None => (at, turn) = (0, turn.saturating_mul(2)),
             }
         }
-        allowed *= 2;
+        match systems[at].explore(turn / (1 + at as u64 / 2)) {
+            Ok(reachable) => return Ok(Diagrams::new(systems.swap_remove(at), reachable)),
+            Err(Stop::Spent) => at += 1,
+            Err(Stop::Memory) => drop(systems.remove(at)),
+            Err(stop) => return Err(stop),
+        }
     }
 }

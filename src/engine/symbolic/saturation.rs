@@ -24,7 +24,8 @@ impl Events {
             links[level].extend_from_slice(&relations.links(event, level));
         }
         for links in &mut links {
-            links.sort_unstable();
+            // What keeps the value comes first, so that more is known by the time that the value changes.
+            links.sort_unstable_by_key(|link| (link.shift != 0, *link));
             links.dedup();
         }
         Self { id, links }

@@ -1,11 +1,12 @@
 //! A net as decision diagrams under one order of its groups.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::encoding::Encoding;
 use super::forest::{Forest, Node};
 use super::meter::Stop;
-use super::relation::Relation;
+use super::relation::{Relation, Relations};
 use super::saturation::{Events, Mover, Reach};
 use crate::engine::budget::Budget;
 use crate::net::{Condition, GroupId, Net, TransitionId};
@@ -31,27 +32,42 @@ pub struct System<'a> {
 }
 
 impl<'a> System<'a> {
-    pub fn new(net: &'a Net, order: Vec<GroupId>, budget: &'a Budget) -> Self {
-        let (encoding, forest) = (Encoding::new(net, order, budget), Forest::new(budget));
-        Self { net, encoding, forest, steps: Vec::new(), events: None, lists: 0 }
+    pub fn new(net: &'a Net, order: Vec<GroupId>, budget: &'a Budget) -> Result<Self, Stop> {
+        let (encoding, forest) = (Encoding::new(net, order, budget), Forest::new(budget)?);
+        Ok(Self { net, encoding, forest, steps: Vec::new(), events: None, lists: 0 })
     }
 
     /// The reachable markings. If it runs out of the work allowed, the next call goes on from about there.
-    pub fn explore(&mut self, allowed: Option<u64>) -> Result<Node, Stop> {
-        self.encoding.relations.meter.allow(allowed);
-        self.forest.meter.allow(allowed);
+    pub fn explore(&mut self, allowed: u64) -> Result<Node, Stop> {
+        self.encoding.relations.meter.allow(Some(allowed));
+        self.forest.meter.allow(Some(allowed));
         self.forest.stack.clear();
         for transition in &self.net.transitions[self.steps.len()..] {
             self.steps.push(self.encoding.step(transition)?);
         }
         if self.events.is_none() {
-            self.events = Some(Events::new(0, &self.steps, &self.encoding.relations));
+            let merged = self.merged_steps()?;
+            self.events = Some(Events::new(0, &merged, &self.encoding.relations));
         }
         let initial = self.only(&self.net.initial())?;
         let reachable = self.mover(FORWARD, Reach::Closure).saturate(0, initial, Node::ANY)?.node;
         self.encoding.relations.meter.allow(None);
         self.forest.meter.allow(None);
         Ok(reachable)
+    }
+
+    /// The steps, with those that begin at one level united so that they fire in one pass, unless that gets large.
+    fn merged_steps(&mut self) -> Result<Vec<Relation>, Stop> {
+        let mut merged = Vec::new();
+        let by_level = self.steps.iter().copied().into_group_map_by(|&step| self.encoding.relations.top(step));
+        for (_, steps) in by_level.into_iter().sorted() {
+            self.encoding.relations.meter.allow(Some(SMALL_TEST * steps.len() as u64));
+            match self.encoding.fold(&steps, Relation::EMPTY, Relations::union) {
+                Err(Stop::Spent) => merged.extend(steps),
+                united => merged.push(united?),
+            }
+        }
+        Ok(merged)
     }
 
     pub fn mover(&mut self, backward: bool, reach: Reach) -> Mover<'_, 'a> {

@@ -27,11 +27,17 @@ impl<S: Space> Solver<'_, S> {
         let (all, able, offending) = (self.space.all(), self.able(&loss.goal)?, self.offending(loss)?);
         let lost = self.space.not(&able)?;
         let doomed = self.space.until(&lost, &offending)?;
-        let meetable = loss.needs.iter().map(|need| self.able(need)).collect::<Result<Vec<_>, _>>()?;
+        let transitions = if loss.every_step {
+            self.space.crossings(&able, &doomed)?
+        } else {
+            let mut walk = Walk::new(self.space.net());
+            walk.go(&mut self.space, &all, &doomed)?;
+            Vec::from_iter(walk.path.steps.pop())
+        };
         let mut paths = Vec::new();
-        for transition in self.space.crossings(&able, &doomed)? {
+        for transition in transitions {
             let mut brinks = self.space.before_by(transition, &able, &doomed)?;
-            while !self.space.is_empty(&brinks) {
+            while !self.space.is_empty(&brinks) && (loss.every_step || paths.is_empty()) {
                 let mut walk = Walk::new(self.space.net());
                 walk.go(&mut self.space, &all, &brinks)?;
                 let (net, mut noted) = (self.space.net(), Vec::new());
@@ -40,14 +46,16 @@ impl<S: Space> Solver<'_, S> {
                 let same_notes = Condition::all(noted.iter().map(|&it| net.noting(transition, it, Condition::TRUE)));
                 walk.fire(net, transition)?;
                 walk.path.settled_after = Some(walk.len());
-                let unmet = |&need: &usize| !self.space.contains(&meetable[need], walk.here());
-                walk.path.unmet = (0..meetable.len()).filter(unmet).collect();
 
-                // A step that passes these notes and ends these needs, and perhaps more, tells nothing new.
                 let mut same_end = doomed.clone();
-                for &need in &walk.path.unmet {
-                    same_end = self.space.minus(&same_end, &meetable[need])?;
+                for (position, need) in loss.needs.iter().enumerate() {
+                    let meetable = if need.holds(walk.here()) { all.clone() } else { self.able(need)? };
+                    if !self.space.contains(&meetable, walk.here()) {
+                        walk.path.unmet.push(position);
+                        same_end = self.space.minus(&same_end, &meetable)?;
+                    }
                 }
+                // A step that passes these notes and ends these needs, and perhaps more, tells nothing new.
                 let told = self.space.before_by(transition, &brinks, &same_end)?;
                 let told = self.space.filter(&told, &same_notes)?;
                 brinks = self.space.minus(&brinks, &told)?;

@@ -17,13 +17,17 @@ pub use space::Space;
 use walk::Walk;
 pub use walk::astray;
 
-use super::board::Board;
-use super::{Limit, Path, Question};
+use super::{Job, Limit, Path, Question};
 use crate::logic::{Automaton, Formula};
 use crate::net::{Condition, Marking};
 
+/// Completes a job's board, and adds to `score` each verdict that it is the first to post.
+pub fn solve(space: impl Space, job: &Job, score: &AtomicU64) -> Result<(), Limit> {
+    Solver::new(space, job.fairness).solve(job, score)
+}
+
 /// Answers questions on one state space, and keeps the sets that several of them need.
-pub struct Solver<'a, S: Space> {
+struct Solver<'a, S: Space> {
     space: S,
     fairness: &'a [Condition],
     initial: Marking,
@@ -35,15 +39,17 @@ pub struct Solver<'a, S: Space> {
 }
 
 impl<'a, S: Space> Solver<'a, S> {
-    pub fn new(space: S, fairness: &'a [Condition]) -> Self {
+    fn new(space: S, fairness: &'a [Condition]) -> Self {
         let (initial, sets) = (space.net().initial(), FxHashMap::default());
         Self { space, fairness, initial, sets, home: None, deadlocks: None, with_fair_path: None }
     }
 
-    /// Completes the board: all verdicts first, so that a slow trace cannot cost one. A question that does not fit in
-    /// memory is passed over.
-    pub fn solve(&mut self, questions: &[Question], board: &Board, score: &AtomicU64) -> Result<(), Limit> {
-        let mut order: Vec<_> = questions.iter().zip(board.entries()).collect();
+    /// All verdicts come first, so that a slow trace cannot cost one. What does not fit in memory is passed over.
+    fn solve(&mut self, job: &Job, score: &AtomicU64) -> Result<(), Limit> {
+        let mut order: Vec<_> = job.questions.iter().zip(job.board.entries()).collect();
+        if job.reversed {
+            order.reverse();
+        }
         order.sort_by_key(|(question, _)| question.target().is_none());
         let mut outcome = Ok(());
         for tracing in [false, true] {

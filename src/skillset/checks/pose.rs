@@ -76,8 +76,8 @@ impl Poser<'_> {
         self.checks.push(Check { kind, subject, net: self.net, about: Some((compiled, topic)), offence, loss });
     }
 
-    fn loss(&self, goal: Condition, needs: Vec<Condition>) -> Option<Loss> {
-        Some(Loss { goal, accepted: Condition::FALSE, needs, causes: self.causes.clone() })
+    fn loss(&self, goal: Condition, needs: Vec<Condition>, every_step: bool) -> Option<Loss> {
+        Some(Loss { goal, accepted: Condition::FALSE, needs, causes: self.causes.clone(), every_step })
     }
 
     fn skills(&mut self) {
@@ -92,7 +92,7 @@ impl Poser<'_> {
                 None,
             );
             let needs = compiled.needs(self.net, skill).into_iter().map(|(_, condition)| condition).collect();
-            self.add(Topic::LostSkill(skill), Ok(Offence::default()), self.loss(active, needs));
+            self.add(Topic::LostSkill(skill), Ok(Offence::default()), self.loss(active, needs, true));
             if stoppable {
                 let stopped = self.prober.passes(start, stop, &Condition::TRUE);
                 self.add(Topic::StoppedAtStart(skill), stopped.map(|states| Offence::steps([(start, states)])), None);
@@ -113,7 +113,11 @@ impl Poser<'_> {
             let goal = Condition::any(skills.iter().map(|&skill| system.active(skill)));
             // A skillset none of whose skills ever runs is lost from the start.
             let offence = Offence { traced: true, ..Offence::never(goal.clone(), Condition::TRUE) };
-            self.add(Topic::LostSkillset(system.skills[skills[0]].skillset), Ok(offence), self.loss(goal, Vec::new()));
+            self.add(
+                Topic::LostSkillset(system.skills[skills[0]].skillset),
+                Ok(offence),
+                self.loss(goal, Vec::new(), false),
+            );
         }
     }
 

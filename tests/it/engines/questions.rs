@@ -84,7 +84,13 @@ impl Asker<'_> {
         }
         causes.sort_unstable();
         let accepted = if self.random.bool() { Condition::FALSE } else { self.condition(0) };
-        Loss { goal: self.condition(1), accepted, needs: vec![self.condition(0)], causes: causes.into() }
+        Loss {
+            goal: self.condition(1),
+            accepted,
+            needs: vec![self.condition(0)],
+            causes: causes.into(),
+            every_step: true,
+        }
     }
 
     pub fn questions(&mut self) -> Vec<Question> {
