@@ -2,7 +2,7 @@
 
 use super::compile::EndingId;
 use super::facts::after;
-use super::{Effect, System};
+use super::{Effect, EndingKind, System};
 use crate::net::{Condition, GroupId};
 
 /// A resource that an ending may leave as the start set it.
@@ -30,8 +30,11 @@ impl System {
         let (start, endings) = (&self.skills[skill].start, &self.skills[skill].endings);
         let outcomes: Vec<_> = endings.iter().map(|ending| Effect::outcome(&ending.effects)).collect();
         let mut leaks: Vec<_> = (0..endings.len()).map(|ending| (EndingId { skill, ending }, Vec::new())).collect();
+        // A success may move a resource on, so the other endings are the better model for giving it back.
+        let mut models = Vec::from_iter(0..endings.len());
+        models.sort_by_key(|&at| matches!(endings[at].kind, EndingKind::Success));
         for (resource, held) in Effect::outcome(start) {
-            let resets = outcomes.iter().enumerate().filter_map(|(at, outcome)| Some((at, *outcome.get(&resource)?)));
+            let resets = models.iter().filter_map(|&at| Some((at, *outcomes[at].get(&resource)?)));
             let resets: Vec<_> = resets.filter(|&(_, state)| state != held).take(2).collect();
             for (at, ending) in endings.iter().enumerate() {
                 let Some(&(_, released)) = resets.iter().find(|&&(other, _)| other != at) else { continue };

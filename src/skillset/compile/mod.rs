@@ -14,8 +14,8 @@ use crate::logic::{SkillTerms, Vocabulary};
 use crate::net::{Condition, GroupId, GroupKind, Net, TransitionId, Update};
 use crate::source::{Diagnostic, Error};
 
-/// The most pairs of an action and an invariant that it can break. The net grows with them.
-const MAX_THREATS: usize = 2_000_000;
+/// The most comparisons and effects that may be copied from invariants into the actions that can break them.
+const MAX_SETTLING: usize = 3_000_000;
 /// The number of values that the built-in checks need to follow a step.
 pub(super) const SCRATCH_SIZE: u32 = 5;
 
@@ -120,8 +120,10 @@ impl Builder<'_> {
         guard: Condition,
         updates: Vec<Update>,
     ) -> Result<TransitionId, Diagnostic> {
-        if self.settler.work > MAX_THREATS {
-            let message = format!("actions can break invariants in more ways than the limit of {MAX_THREATS}");
+        if self.settler.work > MAX_SETTLING {
+            let message = format!(
+                "checking invariants after each action takes more than the limit of {MAX_SETTLING} tests and effects"
+            );
             return Err(Diagnostic::error(message).at(&label.span, "the limit is passed here"));
         }
         self.actions.push(action);

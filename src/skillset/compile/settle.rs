@@ -41,7 +41,7 @@ pub struct Settler<'a> {
     marks: &'a Marks,
     /// For each resource, the comparisons on it.
     watches: Vec<Vec<Watch>>,
-    /// How many comparisons have been looked at.
+    /// The number of comparisons and effects in all the invariants that steps were suspected of breaking.
     pub work: usize,
 }
 
@@ -111,13 +111,15 @@ impl<'a> Settler<'a> {
         // For each write of an invariant, the last skill that makes it.
         let mut writers = FxHashMap::<_, usize>::default();
         while let Some(suspect) = suspects.pop() {
-            self.work += 1;
+            let declared = &self.system[suspect];
+            self.work += declared.effects.len();
+            declared.guard().into_iter().for_each(|guard| guard.condition.reads(&mut |_| self.work += 1));
             let ended = change == Change::Ended(suspect.skill);
             if ended || invariants.contains(&suspect) || self.guard(suspect, facts) == Condition::TRUE {
                 continue;
             }
             invariants.insert(suspect);
-            for (resource, state) in Effect::outcome(&self.system[suspect].effects) {
+            for (resource, state) in Effect::outcome(&declared.effects) {
                 let writer = writers.entry((resource, state)).or_insert_with(|| {
                     facts.admit(resource, state);
                     suspects.extend(self.broken_by(resource, state));

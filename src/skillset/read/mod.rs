@@ -57,6 +57,9 @@ pub struct Loaded {
 /// every fault in the names.
 pub fn load(inputs: &[Input]) -> Result<Loaded, Error> {
     let files = files::Files::read(inputs)?;
-    let (system, warnings) = resolve::resolve(&files)?;
+    let (system, mut warnings) = resolve::resolve(&files)?;
+    if system.skillsets.is_empty() {
+        warnings.push(Diagnostic::warning("no skillset is declared"));
+    }
     Ok(Loaded { system, warnings, sources: files.trees.iter().map(|tree| tree.span.source.clone()).collect() })
 }

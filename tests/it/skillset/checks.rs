@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
 use skillcheck::engine::{self, Engine, Limit, Options, Question};
-use skillcheck::net::{Condition, GroupId, Net};
+use skillcheck::net::{Condition, Footprint, GroupId, Net};
 use skillcheck::skillset::{Compiled, Finding, Input, Kind};
 
 use crate::support::manager::{Manager, State, Step, last_set};
@@ -262,6 +262,29 @@ fn a_dead_skill_is_told_why() {
         Some("it needs door == Locked, and no effect sets that")
     );
     assert_eq!(dead("m.enter").message, "m.enter never runs: an invariant stops it whenever it starts");
+}
+
+#[test]
+fn a_question_about_one_robot_of_a_fleet_stays_local() {
+    let robot = |at| {
+        format!(
+            "resource drive{at} {{ state {{ Idle Busy }} initial Idle transition all }}
+            skill go{at} {{ start drive{at} -> Busy  invariant i {{ guard stop == Clear }} interrupt {{ effect drive{at} -> Idle }} }}"
+        )
+    };
+    let fleet = compiled(&format!(
+        "skillset f {{ resource stop {{ state {{ Clear Pressed }} initial Clear transition all }}
+            event press {{ effect stop -> Pressed }} {} }}",
+        String::from_iter((0..300).map(robot))
+    ));
+    let leaks: Vec<_> =
+        fleet.checks(&fleet.net).into_iter().filter(|check| check.kind == Kind::LeakedResource).collect();
+    assert_eq!(leaks.len(), 300);
+    for check in leaks {
+        let [Question::Reachable { target, .. }] = &check.questions(&Condition::FALSE)[..] else { panic!() };
+        // The stop, the robot's drive and skill, and the scratch.
+        assert_eq!(Footprint::of(target, &[]).touched.len(), 4);
+    }
 }
 
 #[test]
