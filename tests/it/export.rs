@@ -165,6 +165,15 @@ fn small_pictures_can_be_laid_out() {
     }
 }
 
+#[test]
+fn a_picture_that_would_take_long_to_lay_out_is_refused() {
+    let ladder: String =
+        (0..100).map(|at| format!("tr up{at} p{at} -> p{0} tr fall{at} p{0} -> p0 ", at + 1)).collect();
+    let picture =
+        exported(&model("ladder.net", &format!("pl p0 (1) {ladder}")), |export| export.state_picture().unwrap());
+    assert!(picture.svg().unwrap_err().to_string().contains("too large to lay out"));
+}
+
 /// Runs a program in a folder, and gives its output.
 fn run(folder: &Path, program: &str, arguments: &str) -> String {
     let output = Command::new(program).args(arguments.split(' ')).current_dir(folder).output().expect(program);

@@ -15,6 +15,8 @@ use crate::source::Diagnostic;
 
 /// The most nodes and arrows that are laid out. Beyond that it takes long, and the result cannot be read.
 const MAX_SVG_PARTS: usize = 600;
+/// An arrow bends in every column that it crosses, so long arrows take longest.
+const MAX_SVG_POINTS: usize = 4000;
 const FONT_SIZE: usize = 14;
 
 /// A graph to look at.
@@ -99,11 +101,29 @@ impl Picture {
 
     /// The graph laid out, if it is small.
     pub fn svg(&self) -> Result<String, Diagnostic> {
-        let parts = self.nodes.len() + self.edges.len();
-        if parts > MAX_SVG_PARTS {
-            let message = format!("the picture has {parts} nodes and arrows, and the limit for SVG is {MAX_SVG_PARTS}");
+        if self.nodes.is_empty() {
+            return Ok(SVGWriter::new().finalize());
+        }
+        if self.nodes.len() + self.edges.len() > MAX_SVG_PARTS || self.points() > MAX_SVG_POINTS {
+            let (nodes, arrows) = (self.nodes.len(), self.edges.len());
+            let message = format!("a picture with {nodes} nodes and {arrows} arrows is too large to lay out as SVG");
             return Err(Diagnostic::error(message).help("export it as DOT, and lay that out with Graphviz".to_owned()));
         }
+        let mut writer = SVGWriter::new();
+        self.graph().do_it(false, false, false, &mut writer);
+        Ok(writer.finalize())
+    }
+
+    /// The nodes, labels and bends that a layout has to place.
+    fn points(&self) -> usize {
+        let mut graph = self.graph();
+        graph.to_valid_dag();
+        graph.split_text_edges();
+        graph.split_long_edges(true);
+        graph.num_nodes()
+    }
+
+    fn graph(&self) -> VisualGraph {
         let join = |lines: &[String]| lines.iter().map(|line| printable(line)).join("\n");
         let style =
             |line, fill: Option<&str>| StyleAttr::new(Color::fast(line), 1, fill.map(Color::fast), 0, FONT_SIZE);
@@ -122,10 +142,6 @@ impl Picture {
             let arrow = Arrow::new(LineEndKind::None, head, line, &join(lines), &look, &None, &None);
             graph.add_edge(arrow, handles[from], handles[to]);
         }
-        let mut writer = SVGWriter::new();
-        if !self.nodes.is_empty() {
-            graph.do_it(false, false, false, &mut writer);
-        }
-        Ok(writer.finalize())
+        graph
     }
 }

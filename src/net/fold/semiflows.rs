@@ -88,7 +88,7 @@ pub fn semiflows(initial: &[u32], incidence: &Incidence, bounds: &mut [Option<u3
     let budget = BUDGET + BUDGET_PER_ARC * places.iter().map(|place| place.effects.len()).sum::<usize>();
     let mut table = Table {
         columns: vec![Column::default(); incidence.len()],
-        by_first_place: vec![Vec::new(); initial.len()],
+        shelves: vec![Vec::new(); initial.len()],
         room: initial.len() + 64,
         ..Table::default()
     };
@@ -130,7 +130,8 @@ impl Column {
 struct Table {
     rows: Vec<Option<Flow>>,
     columns: Vec<Column>,
-    by_first_place: Vec<Vec<usize>>,
+    /// Each row is listed under one of its places.
+    shelves: Vec<Vec<usize>>,
     /// Columns whose cost is not in the queue yet.
     changed: Vec<usize>,
     queue: BinaryHeap<Reverse<((i64, i64), usize)>>,
@@ -147,7 +148,8 @@ impl Table {
             }
         }
         let id = self.rows.len();
-        self.by_first_place[row.weights[0].0].push(id);
+        let shelf = row.weights.iter().map(|&(place, _)| place).min_by_key(|&place| self.shelves[place].len());
+        self.shelves[shelf.expect("a row has a place")].push(id);
         row.effects.iter().for_each(|&(transition, _)| self.columns[transition].rows.push(id));
         self.tally(&row, 1);
         self.rows.push(Some(row));
@@ -204,7 +206,7 @@ impl Table {
     fn has_row_within(&mut self, row: &Flow) -> bool {
         let has = |&(place, _): &(usize, i64)| row.weights.binary_search_by_key(&place, |&(at, _)| at).is_ok();
         let found = row.weights.iter().any(|&(place, _)| {
-            let candidates = &mut self.by_first_place[place];
+            let candidates = &mut self.shelves[place];
             candidates.retain(|&id| self.rows[id].is_some());
             self.work += 1 + candidates.len();
             candidates.iter().flat_map(|&id| &self.rows[id]).any(|other| other.weights.iter().rev().all(has))
