@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use super::forest::Node;
 use super::meter::Stop;
+use super::paths::Origin;
 use super::saturation::Reach;
-use super::system::{BACKWARD, FORWARD, Pairs, System};
+use super::system::{BACKWARD, Pairs, System};
 use crate::engine::Limit;
-use crate::engine::temporal::{Space, astray};
+use crate::engine::temporal::Space;
 use crate::net::{Condition, Net, TransitionId};
 
 /// Garbage is left alone until the forest has this many branches.
@@ -33,14 +34,14 @@ pub struct Diagrams<'a> {
     crowded: usize,
     /// The nodes of `all` by level, if they have been listed since the last collection.
     levels: Option<Pairs>,
-    /// Each marking's distance from the initial one, once a path has needed it.
-    pub distances: Option<Set>,
+    /// Serves all unconstrained paths from the initial marking.
+    origin: Option<Origin>,
 }
 
 impl<'a> Diagrams<'a> {
     pub fn new(system: System<'a>, reachable: Node) -> Self {
         let all = Set(Rc::new(reachable.into()));
-        Self { system, roots: vec![all.clone()], all, crowded: SMALL_FOREST, levels: None, distances: None }
+        Self { system, roots: vec![all.clone()], all, crowded: SMALL_FOREST, levels: None, origin: None }
     }
 
     /// Runs an operation, which must fetch its nodes from sets. If it runs out of memory, it gets a second try.
@@ -49,14 +50,17 @@ impl<'a> Diagrams<'a> {
         if self.system.forest.size() > self.crowded {
             self.collect();
         }
-        let mut outcome = operation(self);
-        self.system.forest.stack.clear();
-        if matches!(outcome, Err(Stop::Memory)) {
-            self.collect();
-            outcome = operation(self);
-            self.system.forest.stack.clear();
+        let run = |it: &mut Self| {
+            it.system.forest.begin(None);
+            operation(it)
+        };
+        match run(self) {
+            Err(Stop::Memory) => {
+                self.collect();
+                run(self)
+            }
+            outcome => outcome,
         }
-        outcome
     }
 
     /// Like [`attempt`](Self::attempt), for an operation that gives a diagram.
@@ -80,24 +84,6 @@ impl<'a> Diagrams<'a> {
         self.system.forest.collect(&mut nodes);
         self.roots.iter().zip(nodes).for_each(|(root, node)| root.0.set(node));
         (self.levels, self.crowded) = (None, SMALL_FOREST + 2 * self.system.forest.size());
-    }
-
-    /// The shortest path, by the distances from its start. Only the markings on shortest paths are worked out, which
-    /// are few if the goal is near.
-    fn path_by_rings(&mut self, distances: &Set, goal: &Set) -> Result<Option<Vec<Set>>, Stop> {
-        let least = self.attempt(|it| it.system.forest.cheapest(distances.node(), goal.node()))?;
-        if least.node == Node::EMPTY {
-            return Ok(None);
-        }
-        let (all, mut rings) = (self.all(), Vec::<Set>::new());
-        for _ in 0..least.cost {
-            rings.push(self.set(|system| {
-                let around =
-                    rings.last().map_or(Ok(goal.node()), |ring| system.step(BACKWARD, ring.node(), all.node()))?;
-                Ok(system.forest.nearest(distances.node(), around)?.node)
-            })?);
-        }
-        Ok(Some(rings))
     }
 }
 
@@ -190,24 +176,13 @@ impl Space for Diagrams<'_> {
     }
 
     fn path(&mut self, from: &[u32], kept: &Set, goal: &Set) -> Result<Option<Vec<TransitionId>>, Limit> {
-        let (net, kept, start) = (self.system.net, self.or(kept, goal)?, self.only(from)?);
-        let shared = kept == self.all && from == net.initial();
-        let distances = match self.distances.clone().filter(|_| shared) {
-            Some(distances) => distances,
-            None => {
-                self.set(|it| Ok(it.mover(FORWARD, Reach::Distance).saturate(0, start.node(), kept.node())?.node))?
-            }
-        };
+        let (kept, start) = (self.or(kept, goal)?, self.only(from)?);
+        let shared = kept == self.all && from == self.net().initial();
+        let mut origin = self.origin.take_if(|_| shared).unwrap_or_else(|| Origin::new(start, kept));
+        let path = origin.path(self, from, goal)?;
         if shared {
-            self.distances = Some(distances.clone());
+            self.origin = Some(origin);
         }
-        let Some(rings) = self.path_by_rings(&distances, goal)? else { return Ok(None) };
-        let (mut here, mut steps) = (from.to_vec(), Vec::new());
-        for ring in rings.iter().rev() {
-            let (step, next) = net.successors(&here).find(|(_, next)| self.contains(ring, next)).ok_or_else(astray)?;
-            steps.push(step);
-            here = next;
-        }
-        Ok(Some(steps))
+        Ok(path)
     }
 }

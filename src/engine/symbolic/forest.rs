@@ -91,6 +91,12 @@ impl<'a> Forest<'a> {
         })
     }
 
+    /// Begins an operation, which may do this much work, or any amount.
+    pub fn begin(&mut self, allowed: Option<u64>) {
+        self.stack.clear();
+        self.meter.allow(allowed);
+    }
+
     /// The number of branches, live or not.
     pub fn size(&self) -> usize {
         self.branches.len()
@@ -118,10 +124,7 @@ impl<'a> Forest<'a> {
             return node.into();
         }
         let branches = self.branches(node);
-        match branches.get(value as usize) {
-            Some(branch) if branch.value == value => branch.edge,
-            _ => branches.binary_search_by_key(&value, |it| it.value).map_or(Edge::EMPTY, |at| branches[at].edge),
-        }
+        position(branches, value).map_or(Edge::EMPTY, |at| branches[at].edge)
     }
 
     /// The cost of a marking, given level by level, if the diagram has it.
@@ -152,7 +155,10 @@ impl<'a> Forest<'a> {
         owner.as_mut().meter.tick()?;
         let result = compute(owner)?;
         let forest = owner.as_mut();
-        forest.cache.put(key, result, forest.starts.len() + (1 << 16));
+        // A long operation needs all that it has worked out. Short ones are faster with a small cache.
+        let nodes = forest.starts.len();
+        let wanted = (forest.meter.spent() as usize).min(64 * nodes).min(1 << 23).max(nodes);
+        forest.cache.put(key, result, wanted + (1 << 16));
         Ok(result)
     }
 
@@ -246,6 +252,19 @@ impl<'a> Forest<'a> {
         self.branches.shrink_to(4 * end + (1 << 20));
         // It has shrunk, so it fits if it did before; and if it did not, the next node says so.
         let _ = self.charge();
+    }
+}
+
+/// Where sorted branches have a value, or would have it. Values mostly come without gaps.
+#[inline(always)]
+pub fn position(branches: &[Branch], value: u32) -> Result<usize, usize> {
+    let (Some(first), Some(last)) = (branches.first(), branches.last()) else { return Err(0) };
+    let guess = value.wrapping_sub(first.value) as usize;
+    match branches.get(guess) {
+        Some(branch) if branch.value == value => Ok(guess),
+        _ if value < first.value => Err(0),
+        _ if value > last.value => Err(branches.len()),
+        _ => branches.binary_search_by_key(&value, |branch| branch.value),
     }
 }
 

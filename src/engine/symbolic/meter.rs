@@ -37,16 +37,24 @@ pub struct Meter<'a> {
     pub budget: &'a Budget,
     /// Results computed, and not found in a cache.
     pub work: u64,
+    /// The work done when the present operation began.
+    begun: u64,
     allowed: u64,
 }
 
 impl<'a> Meter<'a> {
     pub fn new(budget: &'a Budget) -> Self {
-        Self { budget, work: 0, allowed: u64::MAX }
+        Self { budget, work: 0, begun: 0, allowed: u64::MAX }
     }
 
-    /// Allows this much more work, or any amount.
+    /// The work of the present operation.
+    pub fn spent(&self) -> u64 {
+        self.work - self.begun
+    }
+
+    /// Begins an operation, which may do this much work, or any amount.
     pub fn allow(&mut self, work: Option<u64>) {
+        self.begun = self.work;
         self.allowed = work.map_or(u64::MAX, |work| self.work.saturating_add(work));
     }
 

@@ -8,9 +8,12 @@ mod encoding;
 mod forest;
 mod meter;
 mod order;
+mod paths;
 mod relation;
 mod saturation;
 mod system;
+#[cfg(test)]
+mod tests;
 
 use diagrams::Diagrams;
 use meter::Stop;

@@ -3,7 +3,7 @@
 //! Saturation (Ciardo, Lüttgen and Siminiceanu) closes each node under the events that begin at its level before its
 //! parent uses it. Here it also runs backward, within a constraint, and with a cost for each step.
 
-use super::forest::{Branch, Edge, Forest, Node, Operation};
+use super::forest::{Branch, Edge, Forest, Node, Operation, position};
 use super::meter::Stop;
 use super::relation::{Link, Relation, Relations};
 
@@ -40,6 +40,16 @@ pub enum Reach {
     Closure,
     /// To a fixpoint, at a cost of one for each step.
     Distance,
+}
+
+/// A node that is being built.
+#[derive(Clone, Copy)]
+struct Draft {
+    level: usize,
+    /// Where its branches begin on the forest's stack.
+    base: usize,
+    /// The set that it must stay within.
+    kept: Node,
 }
 
 /// Follows events from sets of markings. Each result lies within the set `kept` that it is given.
@@ -81,13 +91,13 @@ impl<'m, 'a> Mover<'m, 'a> {
             return Ok(node.into());
         }
         Forest::cached(self, [self.tag(Operation::Saturate), node.0, kept.0, 0], |mover| {
-            let base = mover.forest.stack.len();
+            let draft = mover.draft(level, kept);
             for at in mover.forest.span(node) {
                 let Branch { value, edge } = mover.forest.branch(at);
                 let below = mover.saturate(level + 1, edge.node, mover.forest.child(kept, value).node)?;
                 mover.forest.push(value, below.plus(edge.cost));
             }
-            mover.finish(level, base, kept)
+            mover.finish(draft)
         })
     }
 
@@ -97,64 +107,65 @@ impl<'m, 'a> Mover<'m, 'a> {
         let Some(links) = events.links.get(level).filter(|_| kept != Node::EMPTY) else { return Ok(Edge::EMPTY) };
         let id = events.id * 2 + u32::from(self.backward);
         Forest::cached(self, [Operation::Step as u32, node.0, kept.0, id], |mover| {
-            let base = mover.forest.stack.len();
+            let draft = mover.draft(level, kept);
             for at in mover.forest.span(node) {
                 let Branch { value, edge } = mover.forest.branch(at);
                 let below = mover.step(level + 1, edge.node, mover.forest.child(kept, value).node)?;
                 mover.forest.push(value, below);
             }
-            mover.spread(level, node, links, base, kept)
+            mover.spread(draft, node, Node::ANY, links)
         })
     }
 
-    /// Where a relation leads from `node`; saturated, if `node` is and this mover goes to a fixpoint.
-    pub fn fire(&mut self, level: usize, node: Node, relation: Relation, kept: Node) -> Result<Edge, Stop> {
+    /// Where one relation leads from a set.
+    pub fn image(&mut self, set: Node, relation: Relation, kept: Node) -> Result<Node, Stop> {
+        Ok(self.fire(0, set, relation, Node::ANY, kept)?.node)
+    }
+
+    /// Where a relation leads from `node`. If this mover goes to a fixpoint, `node` is saturated within `origin`, and
+    /// so is the result within `kept`.
+    fn fire(&mut self, level: usize, node: Node, relation: Relation, origin: Node, kept: Node) -> Result<Edge, Stop> {
         if relation == Relation::IDENTITY {
-            if kept == Node::ANY {
-                return Ok(node.into());
-            }
             let within = self.forest.and(node, kept)?;
-            if self.reach == Reach::OneStep {
+            // A narrower constraint allows no new step.
+            if self.reach == Reach::OneStep || within.node == kept || self.forest.and(kept, origin)?.node == kept {
                 return Ok(within);
             }
             return Ok(self.saturate(level, within.node, kept)?.plus(within.cost));
         }
         Forest::cached(self, [self.tag(Operation::Fire), node.0, relation.0, kept.0], |mover| {
-            let relations = mover.relations;
-            mover.spread(level, node, &relations.links(relation, level), mover.forest.stack.len(), kept)
+            let (relations, draft) = (mover.relations, mover.draft(level, kept));
+            mover.spread(draft, node, origin, &relations.links(relation, level))
         })
     }
 
-    /// Adds all that the links lead to from `node` to the node being built, and finishes that.
+    fn draft(&self, level: usize, kept: Node) -> Draft {
+        Draft { level, base: self.forest.stack.len(), kept }
+    }
+
+    /// Adds all that the links lead to from `node` to a draft, and finishes that.
     #[inline(always)]
-    fn spread(&mut self, level: usize, node: Node, links: &[Link], base: usize, kept: Node) -> Result<Edge, Stop> {
+    fn spread(&mut self, draft: Draft, node: Node, origin: Node, links: &[Link]) -> Result<Edge, Stop> {
         for at in self.forest.span(node) {
             let from = self.forest.branch(at);
             for link in links {
-                self.follow(level, from, link, base, kept)?;
+                self.follow(draft, from, origin, link)?;
             }
         }
-        self.finish(level, base, kept)
+        self.finish(draft)
     }
 
-    /// Adds where a link leads from one branch to the node being built. Returns the value whose branch has changed.
+    /// Adds where a link leads from one branch to a draft. Returns the value whose branch has changed.
     #[inline(always)]
-    fn follow(
-        &mut self,
-        level: usize,
-        from: Branch,
-        link: &Link,
-        base: usize,
-        kept: Node,
-    ) -> Result<Option<u32>, Stop> {
+    fn follow(&mut self, draft: Draft, from: Branch, origin: Node, link: &Link) -> Result<Option<u32>, Stop> {
         let Some(value) = link.follow(from.value, self.backward) else { return Ok(None) };
-        let kept = self.forest.child(kept, value).node;
-        let found = self.find(base, value);
+        let (kept, found) = (self.forest.child(draft.kept, value).node, self.find(draft, value));
         let held = found.map_or(Edge::EMPTY, |at| self.forest.stack[at].edge);
         if held.node == kept && (kept == Node::EMPTY || self.reach != Reach::Distance) {
             return Ok(None);
         }
-        let image = self.fire(level + 1, from.edge.node, link.next, kept)?.plus(from.edge.cost);
+        let origin = self.forest.child(origin, from.value).node;
+        let image = self.fire(draft.level + 1, from.edge.node, link.next, origin, kept)?.plus(from.edge.cost);
         if image.node == Node::EMPTY {
             return Ok(None);
         }
@@ -167,40 +178,43 @@ impl<'m, 'a> Mover<'m, 'a> {
         Ok(Some(value))
     }
 
-    /// Where on the stack the node being built has a value, or would have it.
+    /// Where on the stack a draft has a value, or would have it.
     #[inline(always)]
-    fn find(&self, base: usize, value: u32) -> Result<usize, usize> {
-        let branches = &self.forest.stack[base..];
-        if branches.last().is_none_or(|last| last.value < value) {
-            return Err(base + branches.len());
-        }
-        branches.binary_search_by_key(&value, |branch| branch.value).map(|at| base + at).map_err(|at| base + at)
+    fn find(&self, Draft { base, .. }: Draft, value: u32) -> Result<usize, usize> {
+        position(&self.forest.stack[base..], value).map(|at| base + at).map_err(|at| base + at)
     }
 
-    /// Makes the node being built, after closing it under the events of its level if this mover goes to a fixpoint.
-    fn finish(&mut self, level: usize, base: usize, kept: Node) -> Result<Edge, Stop> {
-        let events = self.events;
-        if let Some(links) = events.links.get(level).filter(|links| !links.is_empty() && self.reach != Reach::OneStep) {
+    /// Makes a draft a node, after closing it under the events of its level if this mover goes to a fixpoint.
+    fn finish(&mut self, draft: Draft) -> Result<Edge, Stop> {
+        let (events, backward) = (self.events, self.backward);
+        if let Some(links) = events.links.get(draft.level).filter(|it| !it.is_empty() && self.reach != Reach::OneStep) {
             let first = self.pending.len();
-            self.pending.extend(self.forest.stack[base..].iter().map(|branch| branch.value));
-            let mut next = first;
-            while let Some(&value) = self.pending.get(next) {
-                next += 1;
+            self.pending.extend(self.forest.stack[draft.base..].iter().map(|branch| branch.value));
+            // Values are taken in sweeps up and down, so that a counter runs through its range in one of them.
+            let (mut value, mut rising) = (0, true);
+            while self.pending.len() > first {
+                let pending = &self.pending[first..];
+                let next = pending.partition_point(|&it| if rising { it < value } else { it <= value });
+                let Some(next) =
+                    (if rising { Some(next).filter(|&at| at < pending.len()) } else { next.checked_sub(1) })
+                else {
+                    rising = !rising;
+                    continue;
+                };
+                value = self.pending.remove(first + next);
                 self.forest.meter.tick()?;
-                let backward = self.backward;
                 for link in links.iter().filter(|link| link.follow(value, backward).is_some()) {
-                    let (Ok(at) | Err(at)) = self.find(base, value);
+                    let (Ok(at) | Err(at)) = self.find(draft, value);
                     let edge = self.forest.stack[at].edge.plus((self.reach == Reach::Distance).into());
-                    if let Some(changed) = self.follow(level, Branch { value, edge }, link, base, kept)?
-                        && !self.pending[next..].contains(&changed)
+                    if let Some(changed) = self.follow(draft, Branch { value, edge }, draft.kept, link)?
+                        && let Err(at) = self.pending[first..].binary_search(&changed)
                     {
-                        self.pending.push(changed);
+                        self.pending.insert(first + at, changed);
                     }
                 }
             }
-            self.pending.truncate(first);
         }
-        self.forest.make(base)
+        self.forest.make(draft.base)
     }
 
     /// Whether a relation takes some marking of `from` into `into`.

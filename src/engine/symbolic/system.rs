@@ -40,8 +40,7 @@ impl<'a> System<'a> {
     /// The reachable markings. If it runs out of the work allowed, the next call goes on from about there.
     pub fn explore(&mut self, allowed: u64) -> Result<Node, Stop> {
         self.encoding.relations.meter.allow(Some(allowed));
-        self.forest.meter.allow(Some(allowed));
-        self.forest.stack.clear();
+        self.forest.begin(Some(allowed));
         for transition in &self.net.transitions[self.steps.len()..] {
             self.steps.push(self.encoding.step(transition)?);
         }
@@ -52,7 +51,6 @@ impl<'a> System<'a> {
         let initial = self.only(&self.net.initial())?;
         let reachable = self.mover(FORWARD, Reach::Closure).saturate(0, initial, Node::ANY)?.node;
         self.encoding.relations.meter.allow(None);
-        self.forest.meter.allow(None);
         Ok(reachable)
     }
 
@@ -95,7 +93,7 @@ impl<'a> System<'a> {
 
     pub fn before_by(&mut self, transition: TransitionId, from: Node, into: Node) -> Result<Node, Stop> {
         let step = self.steps[transition.index()];
-        Ok(self.mover(BACKWARD, Reach::OneStep).fire(0, into, step, from)?.node)
+        self.mover(BACKWARD, Reach::OneStep).image(into, step, from)
     }
 
     /// The diagram of where a condition has the value `sign`, unless it is large and can be taken apart.
@@ -110,7 +108,7 @@ impl<'a> System<'a> {
     /// The members of a set in which a condition has the value `sign`.
     pub fn filter(&mut self, set: Node, condition: &Condition, sign: bool) -> Result<Node, Stop> {
         if let Some(test) = self.small_test(condition, sign)? {
-            return Ok(self.mover(FORWARD, Reach::OneStep).fire(0, set, test, Node::ANY)?.node);
+            return self.mover(FORWARD, Reach::OneStep).image(set, test, Node::ANY);
         }
         let (parts, deciding) = match condition {
             Condition::All(parts) => (parts, false),

@@ -10,10 +10,12 @@ use crate::net::Condition;
 const REMEMBERED: usize = 256;
 
 impl<'a, S: Space> Solver<'a, S> {
-    /// Whether a formula holds at the initial state. Its outer operators need no sets.
+    /// Whether a formula holds at the initial state.
     pub(super) fn holds(&mut self, formula: &Formula, fair: bool) -> Result<bool, Limit> {
+        if let Some(verdict) = plainly(formula, &self.initial, fair) {
+            return Ok(verdict);
+        }
         Ok(match formula {
-            Formula::State(condition) => condition.holds(&self.initial),
             Formula::Not(inner) => !self.holds(inner, fair)?,
             Formula::All(parts) | Formula::Any(parts) => {
                 let decisive = matches!(formula, Formula::Any(_));
@@ -81,6 +83,11 @@ impl<'a, S: Space> Solver<'a, S> {
                 let (kept, goal) = (self.set(kept, fair)?, self.fairly(goal, fair)?);
                 if kept == self.space.all() { self.leading_to(&goal) } else { self.space.until(&kept, &goal) }
             }
+            Formula::Eg(kept) if !fair || self.fairness.is_empty() => {
+                let (kept, deadlocks) = (self.set(kept, fair)?, self.deadlocks()?);
+                let ends = self.space.and(&kept, &deadlocks)?;
+                self.space.stay(&kept, &ends)
+            }
             Formula::Eg(kept) => self.staying(kept, fair)?.accepted(&mut self.space, &mut drop),
             Formula::Au(kept, goal) => self.set(&!Formula::any(refutations(kept, goal)), fair),
             Formula::Next(_) | Formula::Until(..) => Err(Limit::Beyond("a CTL formula has an LTL operator".into())),
@@ -139,6 +146,30 @@ impl<'a, S: Space> Solver<'a, S> {
         let initial = self.space.only(&self.initial)?;
         let set = self.space.until(&self.space.all(), &initial)?;
         Ok(self.home.insert(set).clone())
+    }
+}
+
+/// A formula's value at a marking, if the conditions there are enough to tell.
+fn plainly(formula: &Formula, marking: &[u32], fair: bool) -> Option<bool> {
+    let value = |formula| plainly(formula, marking, fair);
+    match formula {
+        Formula::State(condition) => Some(condition.holds(marking)),
+        Formula::Not(inner) => value(inner).map(|holds| !holds),
+        Formula::All(parts) | Formula::Any(parts) => {
+            let (decisive, values) = (matches!(formula, Formula::Any(_)), Vec::from_iter(parts.iter().map(value)));
+            if values.contains(&Some(decisive)) {
+                Some(decisive)
+            } else {
+                (!values.contains(&None)).then_some(!decisive)
+            }
+        }
+        // Otherwise, it matters whether the marking has a fair path at all.
+        Formula::Eu(kept, goal) | Formula::Au(kept, goal) if !fair => match value(goal)? {
+            true => Some(true),
+            false => value(kept).filter(|holds| !holds),
+        },
+        Formula::Eg(kept) => value(kept).filter(|holds| !holds),
+        _ => None,
     }
 }
 

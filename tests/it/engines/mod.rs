@@ -1,12 +1,13 @@
 //! Both engines against plain algorithms, and against each other.
 
 mod judge;
+mod limits;
 mod plain;
 mod questions;
 
 use fastrand::Rng;
-use skillcheck::engine::{self, Counts, Engine, Options};
-use skillcheck::net::Net;
+use skillcheck::engine::{self, Counts, Engine, Options, Question};
+use skillcheck::net::{Condition, GroupKind, Net};
 
 use crate::support::compiled;
 use crate::support::random_net::{random_net, tina};
@@ -47,4 +48,43 @@ fn engines_are_right_on_random_nets() {
     let net = |seed| tina(&random_net(&mut Rng::with_seed(seed)));
     let compared = (0..400).filter(|&seed| compare(&net(seed), seed)).count();
     assert!(compared > 100, "only {compared} nets were small enough");
+}
+
+/// A ring of stations that pass parts on, each with a switch: 2^n times C(n + parts - 1, parts) states.
+fn ring(stations: usize, parts: usize) -> Net {
+    let station = |at: usize| {
+        let next = (at + 1) % stations;
+        format!("pl off{at} (1)\ntr start{at} off{at} -> on{at}\ntr pass{at} on{at} at{at} -> off{at} at{next}\n")
+    };
+    tina(&format!("pl at0 ({parts})\ntr stop on0 on1 -> off0 off1\n{}", String::from_iter((0..stations).map(station))))
+}
+
+fn assert_engines_agree(net: &Net, fairness: &[Condition], questions: &[Question]) {
+    let expected = engine::answer(net, fairness, questions, &options(Engine::Symbolic, 1));
+    assert!(expected.iter().all(|answer| answer.paths.is_ok()));
+    for threads in [1, 3] {
+        assert_eq!(engine::answer(net, fairness, questions, &options(Engine::Explicit, threads)), expected);
+    }
+}
+
+#[test]
+fn engines_agree_where_tables_grow_and_threads_share_the_work() {
+    let net = ring(7, 6);
+    assert_eq!(engine::count(&net, &options(Engine::Explicit, 3)).unwrap().states, (128_u32 * 924).into());
+    let mut asker = Asker { net: &net, random: Rng::with_seed(1) };
+    assert_engines_agree(&net, &[asker.condition(1)], &asker.questions());
+}
+
+#[test]
+fn engines_agree_on_states_of_several_words() {
+    for seed in 0..40 {
+        let mut net = compiled(&random_skillset(seed).0).net;
+        let questions = Asker { net: &net, random: Rng::with_seed(seed) }.questions();
+        for group in &mut net.groups {
+            if let GroupKind::Exclusive(_) = group.kind {
+                group.kind = GroupKind::Exclusive(vec![String::new(); 1 << 8]);
+            }
+        }
+        assert_engines_agree(&net, &[], &questions);
+    }
 }
