@@ -121,7 +121,7 @@ fn large_nets_are_grouped_by_invariants() {
     };
     let net = tina(&(0..2000).map(seat).collect::<String>());
     assert_eq!(sizes(&net).len(), 4000);
-    assert!(Folding::of(&net).unwrap().invariants.len() >= 2000);
+    assert_eq!(Folding::of(&net).unwrap().overflow, Condition::FALSE);
 }
 
 #[test]

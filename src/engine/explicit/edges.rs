@@ -43,23 +43,27 @@ impl<'a> Predecessors<'a> {
         (0..threads).into_par_iter().try_for_each(|thread| {
             let _account = budget.claim((blocks - 1) * PILE * size_of::<Edge>())?;
             let (mut stepper, mut rows, mut own) = (Stepper::new(program), Vec::new(), vec![Vec::new(); blocks]);
-            for (batch, &lanes) in all.iter().enumerate().skip(thread).step_by(threads) {
-                budget.check()?;
-                stepper.load(store.rows(batch * LANES), store.width);
-                rows.clear();
-                stepper.expand(lanes, std::iter::empty(), |_, lanes, next| {
-                    append_rows(&mut rows, lanes, next, store.width, |lane| (batch * LANES + lane) as u64);
-                });
+            let mut file = |rows: &mut Vec<u64>| {
                 let mut outcome = Ok(());
-                store.find_rows(&rows, |target, source| {
+                store.find_rows(rows, |target, source| {
                     let pile = &mut own[target / BLOCK];
                     pile.push([source as u16, (source >> 16) as u16, target as u16]);
                     if pile.len() == PILE && outcome.is_ok() {
                         outcome = hand_over(target / BLOCK, pile);
                     }
                 });
-                outcome?;
+                rows.clear();
+                outcome
+            };
+            for (batch, &lanes) in all.iter().enumerate().skip(thread).step_by(threads) {
+                budget.check()?;
+                stepper.load(store.rows(batch * LANES), store.width);
+                stepper.expand(lanes, std::iter::empty(), |_, lanes, next| {
+                    append_rows(&mut rows, lanes, next, store.width, |lane| (batch * LANES + lane) as u64);
+                    if rows.len() < 4 * PILE { Ok(()) } else { file(&mut rows) }
+                })?;
             }
+            file(&mut rows)?;
             own.iter_mut().enumerate().try_for_each(|(block, pile)| hand_over(block, pile))
         })?;
         let sorted = piles.into_par_iter().map(|piles| {

@@ -38,8 +38,16 @@ pub struct Search<'a> {
 
 struct Worker<'a> {
     stepper: Stepper<'a>,
+    outbox: Outbox<'a>,
+}
+
+/// One thread's successors on their way into the tables and the next layer.
+#[derive(Default)]
+struct Outbox<'a> {
     /// By table: the rows to insert.
     bins: Vec<Vec<u64>>,
+    /// The words in all bins.
+    gathered: usize,
     fresh: Vec<u64>,
     found: Vec<Chunk<'a>>,
 }
@@ -51,12 +59,9 @@ impl<'a> Search<'a> {
         let mut tables = (0..count).map(|_| Table::new(width, budget)).collect::<Result<Vec<_>, _>>()?;
         let (first, mut rows) = (program.first_row(initial), Vec::new());
         tables[hash(first[..width].iter().copied()) as usize % count].insert(&first, &mut rows)?;
-        let worker = |_| Worker {
-            stepper: Stepper::new(program),
-            bins: vec![Vec::new(); count],
-            fresh: Vec::new(),
-            found: Vec::new(),
-        };
+        budget.progress().states.fetch_add(1, Relaxed);
+        let outbox = || Outbox { bins: vec![Vec::new(); count], ..Outbox::default() };
+        let worker = |_| Worker { stepper: Stepper::new(program), outbox: outbox() };
         let (tables, workers) = (tables.into_iter().map(Mutex::new).collect(), (0..threads).map(worker).collect());
         let layer = vec![Chunk { rows, _account: budget.account() }];
         Ok(Self { program, budget, tables, workers, layer, states: 0, edges: 0 })
@@ -92,7 +97,7 @@ impl<'a> Search<'a> {
         let queue = Mutex::new(std::mem::take(&mut self.layer));
         let work = |worker: &mut Worker<'a>| worker.work(&queue, &self.tables, self.budget);
         self.edges += self.workers[..busy].par_iter_mut().map(work).sum::<Result<u64, _>>()?;
-        self.workers.iter_mut().for_each(|worker| self.layer.append(&mut worker.found));
+        self.workers.iter_mut().for_each(|worker| self.layer.append(&mut worker.outbox.found));
         Ok(())
     }
 
@@ -111,17 +116,28 @@ impl<'a> Worker<'a> {
                 budget.check()?;
                 self.stepper.load(rows, width + 1);
                 edges += self.stepper.expand(self.stepper.batch.lanes(), arrivals(rows, width), |index, _, next| {
-                    specialised!(width, scatter(&mut self.bins, next, width, index as u64));
-                });
-                if self.bins.iter().map(Vec::len).sum::<usize>() >= GATHERED {
-                    self.flush(tables, budget)?;
-                }
+                    specialised!(width, self.outbox.add(next, width, index as u64));
+                    if self.outbox.gathered < GATHERED { Ok(()) } else { self.outbox.flush(tables, width, budget) }
+                })?;
             }
         }
-        self.flush(tables, budget).map(|()| edges)
+        self.outbox.flush(tables, width, budget).map(|()| edges)
+    }
+}
+
+impl<'a> Outbox<'a> {
+    #[inline(always)]
+    fn add(&mut self, next: &Batch, width: usize, tag: u64) {
+        let last = self.bins.len() - 1;
+        for lane in 0..next.len() {
+            let bin = &mut self.bins[hash((0..width).map(|word| next.word(lane, word))) as usize & last];
+            bin.extend((0..width + 1).map(|word| if word < width { next.word(lane, word) } else { tag }));
+        }
+        self.gathered += next.len() * (width + 1);
     }
 
-    fn flush(&mut self, tables: &[Mutex<Table>], budget: &'a Budget) -> Result<(), Limit> {
+    fn flush(&mut self, tables: &[Mutex<Table>], width: usize, budget: &'a Budget) -> Result<(), Limit> {
+        budget.check()?;
         // A table that another thread holds is left for last.
         for wait in [false, true] {
             for (bin, table) in self.bins.iter_mut().zip(tables).filter(|(bin, _)| !bin.is_empty()) {
@@ -131,21 +147,12 @@ impl<'a> Worker<'a> {
                 }
             }
         }
-        let row_width = self.stepper.program.layout.width + 1;
-        budget.progress().states.fetch_add((self.fresh.len() / row_width) as u64, Relaxed);
-        for rows in self.fresh.chunks(2 * LANES * row_width) {
+        budget.progress().states.fetch_add((self.fresh.len() / (width + 1)) as u64, Relaxed);
+        for rows in self.fresh.chunks(2 * LANES * (width + 1)) {
             self.found.push(Chunk { _account: budget.claim(size_of_val(rows))?, rows: rows.to_vec() });
         }
         self.fresh.clear();
+        self.gathered = 0;
         Ok(())
-    }
-}
-
-#[inline(always)]
-fn scatter(bins: &mut [Vec<u64>], next: &Batch, width: usize, tag: u64) {
-    for lane in 0..next.len() {
-        let state = (0..width).map(|word| next.word(lane, word));
-        let bin = &mut bins[hash(state.clone()) as usize & (bins.len() - 1)];
-        bin.extend((0..width + 1).map(|word| if word < width { next.word(lane, word) } else { tag }));
     }
 }

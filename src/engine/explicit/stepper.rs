@@ -6,6 +6,7 @@ use rustc_hash::FxBuildHasher;
 use super::batch::{Batch, Lanes};
 use super::code::{Op, Test};
 use super::layout::Layout;
+use crate::engine::Limit;
 use crate::net::{Footprint, Net, TransitionId};
 
 /// Transitions that do the same, such as a skill's failure and its interruption.
@@ -96,8 +97,8 @@ impl<'a> Stepper<'a> {
         &mut self,
         among: Lanes,
         arrivals: impl Iterator<Item = usize>,
-        mut emit: impl FnMut(usize, &Lanes, &Batch),
-    ) -> u64 {
+        mut emit: impl FnMut(usize, &Lanes, &Batch) -> Result<(), Limit>,
+    ) -> Result<u64, Limit> {
         let program = self.program;
         self.enabled.clear();
         self.enabled.extend(program.guards.iter().map(|guard| guard.passing(&self.batch, among)));
@@ -119,7 +120,7 @@ impl<'a> Stepper<'a> {
                 }
                 if !needed.is_empty() {
                     self.fire(index, &needed);
-                    emit(index, &needed, &self.next);
+                    emit(index, &needed, &self.next)?;
                 }
             }
             let arrived = std::mem::take(&mut self.arrived[index]);
@@ -129,7 +130,7 @@ impl<'a> Stepper<'a> {
                 written.iter().for_each(|group| self.involved[group.index()].1 |= arrived);
             }
         }
-        edges
+        Ok(edges)
     }
 }
 

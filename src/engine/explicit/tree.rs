@@ -71,10 +71,11 @@ impl<'a> Tree<'a> {
         let mut successors = Vec::new();
         self.stepper.expand(among, arrivals, |index, lanes, next| {
             append_rows(&mut successors, lanes, next, width, |lane| ((first + lane) as u64) << 32 | index as u64);
-        });
+            // They are sorted into a copy.
+            self.account.set(size_of_val(&self.rows[..]) + 3 * size_of_val(&successors[..]))
+        })?;
         let mut ordered: Vec<_> = successors.chunks_exact(width + 1).collect();
         ordered.sort_unstable_by_key(|row| row[width]);
-        self.account.set(size_of_val(&self.rows[..]) + size_of_val(&successors[..]))?;
         self.seen.insert(&ordered.concat(), &mut self.rows)?;
         self.expanded += count;
         Ok(())

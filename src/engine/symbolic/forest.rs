@@ -170,6 +170,13 @@ impl<'a> Forest<'a> {
         }
     }
 
+    /// Adds a branch at some place on the stack. One counter's values alone can fill the memory.
+    #[inline]
+    pub fn insert(&mut self, at: usize, branch: Branch) -> Result<(), Stop> {
+        self.stack.insert(at, branch);
+        if self.stack.len().is_multiple_of(1 << 16) { self.charge() } else { Ok(()) }
+    }
+
     /// The node whose branches are on the stack from `base` up, which are popped.
     pub fn make(&mut self, base: usize) -> Result<Edge, Stop> {
         let branches = &mut self.stack[base..];
@@ -209,7 +216,9 @@ impl<'a> Forest<'a> {
 
     fn charge(&mut self) -> Result<(), Stop> {
         self.meter.budget.progress().nodes.fetch_max(self.starts.len() as u64, Relaxed);
-        Ok(self.account.set(size_of_val(&self.branches[..]) + size_of_val(&self.starts[..]))?)
+        Ok(self
+            .account
+            .set((self.branches.len() + self.stack.len()) * size_of::<Branch>() + size_of_val(&self.starts[..]))?)
     }
 
     fn enter(&mut self, entry: [u32; 2]) {

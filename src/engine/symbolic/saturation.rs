@@ -173,7 +173,7 @@ impl<'m, 'a> Mover<'m, 'a> {
         match found {
             Ok(_) if edge == held => return Ok(None),
             Ok(at) => self.forest.stack[at].edge = edge,
-            Err(at) => self.forest.stack.insert(at, Branch { value, edge }),
+            Err(at) => self.forest.insert(at, Branch { value, edge })?,
         }
         Ok(Some(value))
     }

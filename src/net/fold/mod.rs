@@ -15,14 +15,12 @@ mod semiflows;
 
 use std::borrow::Cow;
 
-use itertools::Itertools;
-
 pub use pump::Unbounded;
 
 use self::facts::Facts;
 use self::guesses::Guesses;
 use self::layout::Layout;
-use super::{Condition, GroupId, Net, TransitionId};
+use super::{Condition, Net, TransitionId};
 
 /// A net in the form that the engines explore.
 pub struct Folding<'a> {
@@ -31,8 +29,6 @@ pub struct Folding<'a> {
     pub net: Cow<'a, Net>,
     /// Where a transition of the original net would break a guess. It is [`Condition::FALSE`] if all is proven.
     pub overflow: Condition,
-    /// Sorted lists of two or more groups whose tokens a place invariant ties together.
-    pub invariants: Vec<Vec<GroupId>>,
     origin: Option<Origin<'a>>,
 }
 
@@ -49,8 +45,7 @@ impl<'a> Folding<'a> {
     /// Counters must change only by [`Add`](super::Update::Add) updates that are not nested in others.
     pub fn of(net: &'a Net) -> Result<Self, Unbounded> {
         if !net.group_ids().any(|group| net.is_counter(group)) {
-            let (overflow, invariants) = (Condition::FALSE, Vec::new());
-            return Ok(Self { net: Cow::Borrowed(net), overflow, invariants, origin: None });
+            return Ok(Self { net: Cow::Borrowed(net), overflow: Condition::FALSE, origin: None });
         }
         let facts = Facts::of(net);
         let guesses = Guesses::first(net, &facts)?;
@@ -72,11 +67,7 @@ impl<'a> Folding<'a> {
     fn assuming(net: &'a Net, facts: Facts, guesses: Guesses) -> Self {
         let sets = cover::cover(&facts, &guesses.units);
         let (folded, layout, overflow) = build::build(net, &facts, &sets, &guesses.capacities(&facts));
-        let supports = facts.flows.iter().map(|flow| {
-            flow.weights.iter().filter_map(|&(place, _)| layout.0[place].group()).sorted().dedup().collect_vec()
-        });
-        let invariants = supports.filter(|groups| groups.len() > 1).sorted().dedup().collect();
-        Self { net: Cow::Owned(folded), overflow, invariants, origin: Some(Origin { net, facts, guesses, layout }) }
+        Self { net: Cow::Owned(folded), overflow, origin: Some(Origin { net, facts, guesses, layout }) }
     }
 }
 
