@@ -70,10 +70,10 @@ impl Index {
     }
 }
 
-/// Whether a pattern with at least one `*` matches a whole name.
-fn matches(pattern: &str, name: &str) -> bool {
+/// Whether a pattern matches a whole name.
+pub fn matches(pattern: &str, name: &str) -> bool {
     let mut pieces = pattern.split('*');
-    let (head, tail) = (pieces.next().unwrap_or_default(), pieces.next_back().unwrap_or_default());
+    let (Some(head), Some(tail)) = (pieces.next(), pieces.next_back()) else { return pattern == name };
     let middle = name.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail));
     middle.and_then(|middle| pieces.try_fold(middle, |rest, piece| Some(rest.split_once(piece)?.1))).is_some()
 }

@@ -46,5 +46,5 @@ pub fn read(files: &[Arc<Source>], formulas: &[String], model: &Model, draft: &m
             Err(fault) => resolver.draft.fault(fault)?,
         }
     }
-    Ok(())
+    if parsed { resolver.match_subjects() } else { Ok(()) }
 }

@@ -22,6 +22,8 @@ pub struct Resolver<'a> {
     pub(super) lets: IndexMap<String, (Span, Meaning)>,
     /// Where each `let` is, to explain a use that comes too early.
     pub(super) announced: IndexMap<String, Span>,
+    /// The position and the pattern of each `allow` that has one.
+    pub(super) subjects: Vec<(usize, Name)>,
     /// The variables in scope, innermost last, each with the full name that it stands for.
     bound: Vec<(String, &'a str)>,
 }
@@ -34,6 +36,7 @@ impl<'a> Resolver<'a> {
             skinet: Skinet::new(model),
             lets: IndexMap::new(),
             announced: IndexMap::new(),
+            subjects: Vec::new(),
             bound: Vec::new(),
         }
     }

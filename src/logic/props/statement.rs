@@ -1,5 +1,6 @@
 //! Resolves each kind of statement.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -7,7 +8,7 @@ use indexmap::IndexMap;
 use super::ast::{Expr, Node, Operator, Says, Statement};
 use super::meaning::{Cue, Meaning};
 use super::resolve::Resolver;
-use crate::logic::names::{Kind, Name, list};
+use crate::logic::names::{Kind, Name, list, matches};
 use crate::logic::{Allow, Assumption, Fairness, Formula, Logic, Property, Trigger};
 use crate::net::Condition;
 use crate::source::{Diagnostic, Span, suggest};
@@ -58,17 +59,34 @@ impl Resolver<'_> {
             }
             Says::Allow { check, subject, when, reason } => {
                 self.known_check(&check)?;
-                let names = &self.model.names;
-                let subjects = match subject.map(|subject| names.matching(Kind::Subject, &subject)).transpose() {
-                    Ok(subjects) => subjects,
-                    Err(fault) => self.draft.fault(fault).map(|()| None)?,
-                };
-                self.draft.budget.spend(subjects.as_ref().map_or(0, Vec::len), &span)?;
-                let subjects =
-                    subjects.map(|found| found.into_iter().map(|at| names.all(Kind::Subject)[at].clone()).collect());
                 let (condition, _) = self.condition(when.as_ref(), Taker::Allow)?;
-                self.draft.allows.push(Allow { description, span, check: check.text, subjects, condition, reason });
+                self.subjects.extend(subject.map(|subject| (self.draft.allows.len(), subject)));
+                self.draft.allows.push(Allow {
+                    description,
+                    span,
+                    check: check.text,
+                    subjects: None,
+                    condition,
+                    reason,
+                });
             }
+        }
+        Ok(())
+    }
+
+    /// Gives each `allow` its subjects. A property can be one, so this waits until all are read.
+    pub fn match_subjects(&mut self) -> Result<(), Diagnostic> {
+        let names = &self.model.names;
+        for (allow, pattern) in std::mem::take(&mut self.subjects) {
+            let properties = self.draft.properties.keys().filter(|name| matches(&pattern.text, name));
+            let mut subjects: BTreeSet<_> = properties.cloned().collect();
+            match names.matching(Kind::Subject, &pattern) {
+                Ok(found) => subjects.extend(found.into_iter().map(|at| names.all(Kind::Subject)[at].clone())),
+                Err(fault) if subjects.is_empty() => self.draft.fault(fault)?,
+                Err(_) => {}
+            }
+            self.draft.budget.spend(subjects.len(), &pattern.span)?;
+            self.draft.allows[allow].subjects = Some(subjects);
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ mod automata;
 mod contest;
 mod faults;
 mod formulas;
+mod runs;
 mod statements;
 
 use skillcheck::logic::{Formula, Inputs, Requirements};

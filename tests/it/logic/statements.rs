@@ -99,6 +99,13 @@ fn allows_keep_their_parts() {
 }
 
 #[test]
+fn an_allow_can_be_about_a_later_property() {
+    let allows = read(&robots(), "allow deadlock go_* allow deadlock safe  safe = true  go_on = true").allows;
+    assert!(allows[0].covers("deadlock", "go_on") && allows[0].covers("deadlock", "spot.go_to"));
+    assert!(allows[1].covers("deadlock", "safe") && !allows[1].covers("deadlock", "go_on"));
+}
+
+#[test]
 fn descriptions_go_with_the_next_statement() {
     let file = "/// SAF-1: one\n// aside\n///   and two\n\na = true /// beside\nb = true\n//// ruler\nc = true\n\
                 /// of the let\nlet l = true d = (true) // after\n/// last";
