@@ -70,7 +70,12 @@ fn advice(line: &str, found: &str, rest: &str) -> Option<String> {
                 .or_else(|| found.starts_with(char::is_alphabetic).then(unnamed));
         }
         _ if matches!(previous, "forall" | "exists") => "write `forall s in PATTERN : formula`",
-        _ if previous == "eventually" => "write `AF p`, or `q leads to p`",
+        _ if [previous, found].contains(&"eventually") => "write `p leads to q`, or `AF q`",
+        _ if FUNCTIONS.contains(&previous) && line.trim_end().ends_with(previous) => {
+            return Some(format!("write `{previous}(...)`"));
+        }
+        ")" if line.trim_end_matches(|c| c != '(').ends_with("count(") => "count a phase, as in `count(running(go_*))`",
+        "never" if line.contains("after") => "write `after p, never q until r`, with the comma",
         _ => return misspelt(found, &["and", "or", "leads", "until"]).or_else(|| misspelt(previous, &LEADING_WORDS)),
     };
     Some(advice.to_owned())

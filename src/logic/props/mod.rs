@@ -40,7 +40,8 @@ pub fn read(files: &[Arc<Source>], formulas: &[String], model: &Model, draft: &m
     }
     for (formula, number) in formulas.iter().zip(1..) {
         let text = format!("f{number}");
-        match parse::formula(&Source::new(format!("formula {text}"), formula)) {
+        // Without a line end, a label at the very end of the text is not drawn.
+        match parse::formula(&Source::new(format!("formula {text}"), format!("{formula}\n"))) {
             Ok(expr) if parsed => resolver.property(&Name { text, span: expr.span.clone() }, None, &expr)?,
             Ok(_) => {}
             Err(fault) => resolver.draft.fault(fault)?,
