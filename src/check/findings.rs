@@ -9,6 +9,17 @@ use crate::engine::Limit;
 use crate::report::{self, Allowance, Command, Report, Rule, Trace, Undecided};
 use crate::skillset::{Case, Finding, Kind, Label};
 
+/// Checks whose findings have one fix when they blame one subject.
+const KIN: [&[Kind]; 2] = [
+    &[Kind::Deadlock, Kind::LostSkill, Kind::LostSkillset, Kind::SkippedEffect, Kind::LeakedResource],
+    &[Kind::StoppedAtStart, Kind::DeadSkill],
+];
+
+/// One name for a check and all its kin.
+fn kin(check: &'static str) -> &'static str {
+    KIN.iter().find(|kin| kin.iter().any(|kind| kind.name() == check)).map_or(check, |kin| kin[0].name())
+}
+
 pub struct Findings<'a> {
     checker: &'a Checker,
     report: Report,
@@ -29,7 +40,7 @@ impl<'a> Findings<'a> {
     }
 
     pub fn add(&mut self, rule: Rule, subject: Option<Label>, finding: Finding) -> &mut report::Finding {
-        self.report.findings.push(report::Finding {
+        let mut added = report::Finding {
             check: rule.name,
             severity: rule.severity,
             message: finding.message,
@@ -37,9 +48,11 @@ impl<'a> Findings<'a> {
             subject: subject.map(|subject| subject.name),
             example: Vec::new(),
             latent: false,
-            trace: finding.cases.iter().find_map(|case| self.trace(rule.name, case)),
-        });
+            trace: None,
+        };
+        added.trace = finding.cases.iter().find_map(|case| self.trace(&added, case));
         self.cases.push(finding.cases);
+        self.report.findings.push(added);
         self.report.findings.last_mut().expect("one was just added")
     }
 
@@ -70,19 +83,24 @@ impl<'a> Findings<'a> {
         Report { command, causes: self.causes(), ..self.report }
     }
 
-    fn trace(&self, check: &str, case: &Case) -> Option<Trace> {
+    fn trace(&self, finding: &report::Finding, case: &Case) -> Option<Trace> {
         let trace = self.checker.trace(case.path.as_ref()?)?;
         // Everything has a part in a deadlock.
-        let watched = if check == Kind::Deadlock.name() { (0..trace.variables.len()).collect() } else { Vec::new() };
-        Some(Trace { unmet: case.unmet.iter().map(mention).collect(), watched, ..trace })
+        let watched = if finding.check == Kind::Deadlock.name() { trace.variables.len() } else { 0 };
+        Some(Trace {
+            lost: trace.no_return.and(finding.subject.clone()),
+            unmet: case.unmet.iter().map(mention).collect(),
+            watched: (0..watched).collect(),
+            ..trace
+        })
     }
 
     fn causes(&self) -> Vec<report::Cause> {
-        let mut by_subject: IndexMap<&str, Vec<(usize, &Case)>> = IndexMap::new();
+        let mut by_subject: IndexMap<_, Vec<(usize, &Case)>> = IndexMap::new();
         for (position, (finding, cases)) in self.report.findings.iter().zip(&self.cases).enumerate() {
             for case in cases {
-                let subject = case.cause.subject.as_ref().map_or(finding.check, |subject| &subject.name);
-                by_subject.entry(subject).or_default().push((position, case));
+                let subject = case.cause.subject.as_ref().map(|subject| &subject.name);
+                by_subject.entry((subject, kin(finding.check))).or_default().push((position, case));
             }
         }
         let mut causes: Vec<_> = by_subject.into_values().map(|cases| self.cause(cases)).collect();
@@ -93,10 +111,16 @@ impl<'a> Findings<'a> {
     /// Merges the cases that blame one subject, each given with the position of its finding.
     fn cause(&self, mut cases: Vec<(usize, &Case)>) -> report::Cause {
         let findings = &self.report.findings;
-        // The most telling case is that of the worst finding, names what is lost for good, and is short.
+        // The most telling case is that of the worst finding, names what is lost for good, is about the
+        // culprit's own skill, and is short.
         cases.sort_by_key(|&(finding, case)| {
             let length = case.path.as_ref().map_or(usize::MAX, |path| path.steps.len());
-            (findings[finding].severity, findings[finding].latent, case.unmet.is_empty(), length)
+            let report::Finding { severity, latent, subject, .. } = &findings[finding];
+            let within = subject
+                .as_ref()
+                .zip(case.cause.subject.as_ref())
+                .and_then(|(own, culprit)| culprit.name.strip_prefix(own));
+            (*severity, *latent, case.unmet.is_empty(), !within.is_some_and(|rest| rest.starts_with('.')), length)
         });
         let (lead, Case { cause, .. }) = cases[0];
 
@@ -106,9 +130,9 @@ impl<'a> Findings<'a> {
                 by_last_step.entry(path.steps.last()).or_insert((finding, case));
             }
         }
-        let traced = by_last_step.into_values().filter_map(|(finding, case)| {
-            Some(report::Case { finding, trace: self.trace(findings[finding].check, case)? })
-        });
+        let traced = by_last_step
+            .into_values()
+            .filter_map(|(finding, case)| Some(report::Case { finding, trace: self.trace(&findings[finding], case)? }));
 
         let mut caused: Vec<usize> = cases.iter().map(|&(finding, _)| finding).collect();
         caused.sort_by_key(|&at| (findings[at].severity, findings[at].check != findings[lead].check, at));

@@ -1,5 +1,6 @@
 //! The options that steer the engines, and what the user sees while they run.
 
+use std::io::IsTerminal;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -17,19 +18,16 @@ const REDRAW: Duration = Duration::from_millis(150);
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Engine {
-    /// Both engines side by side
     #[default]
     Auto,
-    /// Store every state
     Explicit,
-    /// Store sets of states as decision diagrams
     Symbolic,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Exploration")]
 pub struct Exploration {
-    /// How to explore the states; the results are the same
+    /// Store every state (explicit), sets of states (symbolic), or race both; the results are the same
     #[arg(long, value_enum, default_value_t)]
     engine: Engine,
     /// Number of threads [default: one for each core]
@@ -41,6 +39,9 @@ pub struct Exploration {
     /// Memory budget, such as 500M or 4G [default: most of what is free]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<ByteSize>,
+    /// Show no progress, times or engine names
+    #[arg(short, long, env = "SKILLCHECK_QUIET", value_parser = clap::builder::FalseyValueParser::new())]
+    quiet: bool,
 }
 
 fn parse_time(text: &str) -> Result<Duration, String> {
@@ -67,10 +68,10 @@ impl Exploration {
             progress: Arc::default(),
         };
         stop_on_interrupt(options.progress.clone());
-        let effort = Effort { started, progress: options.progress.clone() };
+        let effort = Effort { started, progress: options.progress.clone(), quiet: self.quiet };
         let result = std::thread::scope(|scope| {
             let (_running, finished) = mpsc::channel::<()>();
-            if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+            if !self.quiet && std::io::stderr().is_terminal() {
                 let effort = &effort;
                 scope.spawn(move || {
                     let line = ProgressBar::new_spinner();
@@ -101,6 +102,7 @@ fn stop_on_interrupt(progress: Arc<Progress>) {
 pub struct Effort {
     started: Instant,
     progress: Arc<Progress>,
+    quiet: bool,
 }
 
 impl Effort {
@@ -124,6 +126,8 @@ impl Effort {
 
     /// Says on standard error what the run took.
     pub fn show(&self) {
-        console::remark(format_args!("took {}", self.describe()));
+        if !self.quiet {
+            console::remark(format_args!("took {}", self.describe()));
+        }
     }
 }

@@ -19,6 +19,8 @@ pub struct Trace {
     pub no_return: Option<usize>,
     /// Whether no action is enabled in the last state.
     pub deadlock: bool,
+    /// The skill or skillset that can never run again after the step of no return.
+    pub lost: Option<String>,
     /// For a lost skill, what its start needs and can never have again.
     pub unmet: Vec<Mention>,
     /// The positions of the variables whose last values explain the outcome.

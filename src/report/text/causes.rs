@@ -2,23 +2,25 @@
 
 use indexmap::IndexMap;
 
-use super::page::{BAD, BOLD, DOUBT, FAINT, NOTE, PLAIN, Page, counted};
+use super::page::{BAD, BOLD, DOUBT, FAINT, NOTE, PLAIN, Page};
 use crate::report::{Case, Cause, Finding, Report, Severity};
 
 /// How many causes of each severity are told in full. The others get one line each.
 const IN_FULL: usize = 8;
-/// A family of more causes than this is told by its first member.
-const ALIKE: usize = 2;
+/// So few names are quicker to read again than to look up.
+const FEW: usize = 3;
 
 impl Page {
     pub fn causes(&mut self, report: &Report) {
         let is_latent = |cause: &&Cause| cause.findings.iter().all(|&at| report.findings[at].latent);
         let (latent, shown): (Vec<&Cause>, Vec<&Cause>) = report.causes.iter().partition(is_latent);
         for severity in [Severity::Error, Severity::Warning] {
-            let families = self.families(report, shown.iter().copied().filter(|cause| cause.severity == severity));
+            let families =
+                self.families(report, shown.iter().copied().filter(|cause| cause.severity == severity).collect());
             let in_full = self.fit(families.len(), IN_FULL);
+            let mut above = None;
             for family in &families[..in_full] {
-                self.cause(report, family[0]);
+                self.cause(report, family[0], above.replace(family[0]));
                 self.alike(&family[1..]);
             }
             self.gap();
@@ -30,23 +32,19 @@ impl Page {
         self.latent(report, &latent);
     }
 
-    /// Gathers the causes that differ only in the robot's name or in numbers, as those of a fleet do.
-    fn families<'a>(&mut self, report: &Report, causes: impl Iterator<Item = &'a Cause>) -> Vec<Vec<&'a Cause>> {
+    /// When there are too many causes, gathers those that differ only in the robot's name or in numbers, as in a fleet.
+    fn families<'a>(&mut self, report: &Report, causes: Vec<&'a Cause>) -> Vec<Vec<&'a Cause>> {
+        if self.fit(causes.len(), IN_FULL) == causes.len() {
+            return causes.into_iter().map(|cause| vec![cause]).collect();
+        }
         let mut families: IndexMap<_, Vec<&Cause>> = IndexMap::new();
         for cause in causes {
             let subject = cause.subject.as_deref().unwrap_or_default();
-            let within = subject.split_once('.').map_or("", |(_, rest)| rest);
+            let within = subject.split_once('.').map_or(subject, |(_, rest)| rest);
             let shape: String = within.chars().filter(|character| !character.is_ascii_digit()).collect();
             families.entry((report.findings[cause.findings[0]].check, shape)).or_default().push(cause);
         }
-        let mut told = Vec::new();
-        for family in families.into_values() {
-            match self.fit(family.len(), ALIKE) < family.len() {
-                true => told.push(family),
-                false => told.extend(family.into_iter().map(|cause| vec![cause])),
-            }
-        }
-        told
+        families.into_values().collect()
     }
 
     fn alike(&mut self, causes: &[&Cause]) {
@@ -64,10 +62,10 @@ impl Page {
         self.location(cause.location.as_ref());
     }
 
-    fn cause(&mut self, report: &Report, cause: &Cause) {
+    fn cause(&mut self, report: &Report, cause: &Cause, above: Option<&Cause>) {
         self.gap();
         self.headline(report, cause);
-        self.consequences(report, cause);
+        self.consequences(report, cause, above);
         if let Some((first, others)) = cause.cases.split_first() {
             self.gap();
             self.trace(&first.trace);
@@ -78,22 +76,20 @@ impl Page {
     }
 
     /// One entry for each check that the cause fails, unless the headline has said it all.
-    fn consequences(&mut self, report: &Report, cause: &Cause) {
-        let mut by_check: IndexMap<&str, Vec<&Finding>> = IndexMap::new();
-        for finding in cause.findings.iter().map(|&at| &report.findings[at]) {
-            by_check.entry(finding.check).or_default().push(finding);
-        }
-        for (position, (check, findings)) in by_check.into_iter().enumerate() {
-            let subjects: Vec<&str> = findings.iter().filter_map(|finding| finding.subject.as_deref()).collect();
+    fn consequences(&mut self, report: &Report, cause: &Cause, above: Option<&Cause>) {
+        let above = above.map(|above| by_check(report, above)).unwrap_or_default();
+        for (position, (check, findings)) in by_check(report, cause).into_iter().enumerate() {
+            let (label, named) = (format!("{check}: "), subjects(&findings));
             match findings[..] {
                 [only] if only.message == cause.summary && position == 0 => {}
-                [only] if only.message == cause.summary => {
-                    self.paragraph(2, (NOTE, &format!("{check}: ")), PLAIN, &subjects.concat());
+                [only] if only.message == cause.summary => self.paragraph(2, (NOTE, &label), PLAIN, &named.concat()),
+                [only] => self.paragraph(2, (NOTE, &label), PLAIN, &only.message),
+                _ if named.len() > FEW && above.get(check).is_some_and(|above| subjects(above) == named) => {
+                    self.paragraph(2, (NOTE, &label), PLAIN, &format!("the same {} as above", named.len()));
                 }
-                [only] => self.paragraph(2, (NOTE, &format!("{check}: ")), PLAIN, &only.message),
                 _ => {
-                    let text = self.list(&subjects);
-                    self.paragraph(2, (NOTE, &format!("{check} ({}): ", findings.len())), PLAIN, &text);
+                    let text = self.list(&named);
+                    self.paragraph(2, (NOTE, &label), PLAIN, &text);
                 }
             }
             let example: Vec<String> =
@@ -109,12 +105,13 @@ impl Page {
         if self.fit(cases.len(), 0) == 0 {
             let way = |case: &Case| {
                 let action = case.trace.steps.last().map_or("the initial state", |step| &step.action);
-                format!("{action} (in {})", counted(case.trace.steps.len(), "step"))
+                action.to_owned()
             };
             let ways: Vec<String> = cases.iter().map(way).collect();
             if !ways.is_empty() {
                 let text = self.list(&ways);
-                self.paragraph(4, (NOTE, "also by: "), PLAIN, &text);
+                let label = if cases[0].trace.no_return.is_some() { "other steps of no return: " } else { "also by: " };
+                self.paragraph(4, (NOTE, label), PLAIN, &text);
             }
             return;
         }
@@ -129,7 +126,7 @@ impl Page {
     fn latent(&mut self, report: &Report, causes: &[&Cause]) {
         if self.fit(causes.len(), 0) > 0 {
             for cause in causes {
-                self.cause(report, cause);
+                self.cause(report, cause, None);
                 self.space(2).put(FAINT, "no reachable state shows this").end_line();
             }
         } else if !causes.is_empty() {
@@ -141,4 +138,16 @@ impl Page {
             self.paragraph(0, (DOUBT, "warning: "), PLAIN, &format!("no reachable state shows {}", counts.join(", ")));
         }
     }
+}
+
+fn by_check<'a>(report: &'a Report, cause: &Cause) -> IndexMap<&'a str, Vec<&'a Finding>> {
+    let mut by_check: IndexMap<_, Vec<_>> = IndexMap::new();
+    for finding in cause.findings.iter().map(|&at| &report.findings[at]) {
+        by_check.entry(finding.check).or_default().push(finding);
+    }
+    by_check
+}
+
+fn subjects<'a>(findings: &[&'a Finding]) -> Vec<&'a str> {
+    findings.iter().filter_map(|finding| finding.subject.as_deref()).collect()
 }

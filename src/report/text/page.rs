@@ -3,10 +3,14 @@
 use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
+use textwrap::core::Word;
+use textwrap::wrap_algorithms::wrap_first_fit;
 
 use super::TextStyle;
 
 const WIDTH: usize = 110;
+const LONG_LABEL: usize = 17;
 /// How many names a list shows before it only counts the rest.
 const LISTED: usize = 10;
 
@@ -65,16 +69,14 @@ impl Page {
         }
     }
 
-    /// A label, then text that wraps under its own start.
+    /// A label, then text that wraps under its own start, or just inside the label if that is long.
     pub fn paragraph(&mut self, indent: usize, (label_style, label): (Style, &str), style: Style, text: &str) {
-        let hanging = indent + width(label).min(WIDTH / 3);
+        let start = indent + width(label);
+        let hanging = if width(label) > LONG_LABEL { indent + 2 } else { start };
         self.space(indent).put(label_style, label);
-        let options = textwrap::Options::new(WIDTH - hanging.min(WIDTH / 2))
-            .break_words(false)
-            .word_splitter(textwrap::WordSplitter::NoHyphenation)
-            .word_separator(textwrap::WordSeparator::AsciiSpace)
-            .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
-        for (number, line) in textwrap::wrap(text, options).iter().enumerate() {
+        let widths = [start, hanging].map(|taken| WIDTH.saturating_sub(taken) as f64);
+        for (number, words) in wrap_first_fit(&words(text), &widths).into_iter().enumerate() {
+            let line = words.iter().map(|word| word.word).join(" ");
             self.space(if number == 0 { 0 } else { hanging }).put(style, line).end_line();
         }
     }
@@ -91,7 +93,7 @@ impl Page {
     /// "a, b, c and 4 more".
     pub fn list(&mut self, names: &[impl AsRef<str>]) -> String {
         let shown = self.fit(names.len(), LISTED);
-        let listed = names[..shown].iter().map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+        let listed = names[..shown].iter().map(AsRef::as_ref).join(", ");
         if shown < names.len() { format!("{listed} and {} more", names.len() - shown) } else { listed }
     }
 
@@ -106,6 +108,21 @@ impl Page {
     pub fn finish(self) -> String {
         self.text
     }
+}
+
+/// The pieces that wrapping keeps whole. Code in backquotes is one piece, so that it can be copied.
+fn words(text: &str) -> Vec<Word<'_>> {
+    let mut in_code = false;
+    let is_gap = |character: char| {
+        in_code ^= character == '`';
+        character.is_whitespace() && !in_code
+    };
+    let spaced = |word| {
+        let mut word = Word::from(word);
+        word.whitespace = " ";
+        word
+    };
+    text.split(is_gap).filter(|word| !word.is_empty()).map(spaced).collect()
 }
 
 pub fn width(text: &str) -> usize {

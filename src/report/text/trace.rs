@@ -90,10 +90,14 @@ impl Page {
     }
 
     fn no_return(&mut self, trace: &Trace, indent: usize) {
-        self.space(indent).put(BAD, "^ the step of no return").end_line();
+        let outcome = match &trace.lost {
+            Some(lost) => format!("after this step, {lost} can never run again"),
+            None => "this step settles the outcome".to_owned(),
+        };
+        self.paragraph(indent, (BAD, "^ no return: "), PLAIN, &outcome);
         for need in &trace.unmet {
-            let text = format!("{} ({})", need.text, brief(&need.location));
-            self.paragraph(indent + 2, (PLAIN, "never true again: "), PLAIN, &text);
+            self.space(indent + 2).put(PLAIN, format_args!("never true again: {}", need.text));
+            self.space(2).put(FAINT, brief(&need.location)).end_line();
         }
     }
 
