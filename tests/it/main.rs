@@ -1,5 +1,6 @@
 //! Tests of the library and the command line, in one binary so that they link once.
 
+mod cli;
 mod engines;
 mod export;
 mod folding;
