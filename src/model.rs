@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::logic::Vocabulary;
 use crate::net::{self, GroupId, Net};
-use crate::skillset::{self, Compiled};
+use crate::skillset::{self, Compiled, EndingKind};
 use crate::source::{Diagnostic, Error, Source};
 
 /// A model file, and the name to give its skillset if not its own.
@@ -96,7 +96,13 @@ impl Model {
 
     fn compile(inputs: &[skillset::Input]) -> Result<Self, Error> {
         let skillset::Loaded { system, warnings, sources } = skillset::load(inputs)?;
-        Ok(Self { front: Front::Skillsets(skillset::compile(system)?), sources, warnings })
+        let mut compiled = skillset::compile(system)?;
+        let parts = compiled.system.skills.iter().flat_map(|skill| {
+            let invariants = skill.endings.iter().filter(|ending| matches!(ending.kind, EndingKind::Invariant(_)));
+            invariants.map(|invariant| &invariant.label).chain(skill.preconditions.iter().map(|one| &one.label))
+        });
+        compiled.vocabulary.subjects = parts.map(|label| label.name.clone()).collect();
+        Ok(Self { front: Front::Skillsets(compiled), sources, warnings })
     }
 
     fn import(source: Arc<Source>, language: Language) -> Result<Self, Error> {

@@ -54,7 +54,12 @@ impl Checker {
             formula: (written != property.name).then(|| report::one_line(written)),
             location: self.in_file(&property.span),
             hint: path.filter(|_| holds == Ok(false)).and_then(|path| self.fairness_hint(path)),
-            trace: trace.map(|trace| Trace { watched: self.watched(property), ..trace }),
+            trace: trace.map(|trace| Trace {
+                no_return: Some(trace.steps.len()).filter(|&last| last > 0 && is_always_possible(&property.formula)),
+                decided_after: trace.no_return,
+                watched: self.watched(property),
+                ..trace
+            }),
         }
     }
 
@@ -88,4 +93,14 @@ impl Checker {
              add `fair skills` to a property file"
         ))
     }
+}
+
+/// Whether it has the form `AG EF p`. Its shortest counterexample then ends with the step after which p is lost.
+fn is_always_possible(formula: &Formula) -> bool {
+    fn never(formula: &Formula) -> Option<&Formula> {
+        let Formula::Not(possible) = formula else { return None };
+        let Formula::Eu(way, goal) = &**possible else { return None };
+        (**way == Formula::TRUE).then_some(goal)
+    }
+    never(formula).and_then(never).is_some()
 }

@@ -169,8 +169,10 @@ impl<'a> Stepper<'a> {
     fn list(&self, text: &str, room: usize) -> String {
         let names = self.simulator.enabled().map(|action| self.simulator.name(action));
         let mut matching = (1..).zip(names).filter(|(_, name)| name.contains(text));
-        let lines =
-            matching.by_ref().take(room).map(|(number, name)| format!("{:>5} {}\n", format!("[{number}]"), name));
+        let lines = matching
+            .by_ref()
+            .take(room)
+            .map(|(number, name)| format!("{:>5} {}\n", format!("[{number}]"), name.replace(char::is_control, "?")));
         let lines: String = lines.collect();
         match matching.count() {
             0 => lines,

@@ -51,6 +51,7 @@ impl Serialize for Trace {
         map.serialize_entry("steps", &Steps(self))?;
         map.serialize_entry("loop_from", &self.loop_from)?;
         map.serialize_entry("no_return", &self.no_return)?;
+        map.serialize_entry("decided_after", &self.decided_after)?;
         map.serialize_entry("deadlock", &self.deadlock)?;
         if !self.unmet.is_empty() {
             map.serialize_entry("unmet", &self.unmet)?;

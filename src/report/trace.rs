@@ -15,8 +15,10 @@ pub struct Trace {
     pub steps: Vec<Step>,
     /// The number of steps after which a loop begins: the last state equals the one reached there.
     pub loop_from: Option<usize>,
-    /// The number of steps after which the outcome can no longer be avoided.
+    /// The number of the step after which something is lost for good.
     pub no_return: Option<usize>,
+    /// For a nested formula, the number of steps to the state that decides it. The later steps show why.
+    pub decided_after: Option<usize>,
     /// Whether no action is enabled in the last state.
     pub deadlock: bool,
     /// The skill or skillset that can never run again after the step of no return.

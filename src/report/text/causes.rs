@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::page::{BAD, BOLD, DOUBT, FAINT, NOTE, PLAIN, Page};
-use crate::report::{Case, Cause, Finding, Report, Severity};
+use crate::report::{Case, Cause, Command, Finding, Report, Severity};
 
 /// How many causes of each severity are told in full. The others get one line each.
 const IN_FULL: usize = 8;
@@ -68,6 +68,11 @@ impl Page {
         self.consequences(report, cause, above);
         if let Some((first, others)) = cause.cases.split_first() {
             self.gap();
+            if report.command == Command::Lint {
+                self.space(2)
+                    .put(NOTE, if first.trace.steps.is_empty() { "it can happen" } else { "it can happen after" })
+                    .end_line();
+            }
             self.trace(&first.trace);
             self.other_cases(others);
             self.gap();

@@ -230,7 +230,10 @@ impl Page {
             ],
             all_clear,
         );
-        if report.causes.len() != report.findings.len() {
+        let latent = report.findings.iter().filter(|finding| finding.latent).count();
+        if latent > 0 {
+            self.put(PLAIN, format_args!(", of which no reachable state shows {latent}"));
+        } else if report.causes.len() != report.findings.len() {
             self.put(PLAIN, format_args!(", from {}", counted(report.causes.len(), "cause")));
         }
         self.put(PLAIN, ".").end_line();

@@ -10,7 +10,10 @@ use textwrap::wrap_algorithms::wrap_first_fit;
 use super::TextStyle;
 
 const WIDTH: usize = 110;
+/// Text after a longer label wraps under the label.
 const LONG_LABEL: usize = 17;
+/// Longer code is wrapped like any other text.
+const LONG_CODE: usize = 90;
 /// How many names a list shows before it only counts the rest.
 const LISTED: usize = 10;
 
@@ -122,7 +125,11 @@ fn words(text: &str) -> Vec<Word<'_>> {
         word.whitespace = " ";
         word
     };
-    text.split(is_gap).filter(|word| !word.is_empty()).map(spaced).collect()
+    let pieces = text.split(is_gap).flat_map(|piece| {
+        let too_long = width(piece) > LONG_CODE;
+        piece.split(move |character: char| character.is_whitespace() && too_long)
+    });
+    pieces.filter(|word| !word.is_empty()).map(spaced).collect()
 }
 
 pub fn width(text: &str) -> usize {

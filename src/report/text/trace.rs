@@ -51,7 +51,8 @@ impl Page {
         let total = trace.steps.len();
         let shown = self.fit(total - first, STEPS);
         let left_out = first + shown / 2..total - shown.div_ceil(2);
-        let marked = |&at: &usize| trace.loop_from == Some(at) || trace.no_return == Some(at + 1);
+        let marked =
+            |&at: &usize| trace.loop_from == Some(at) || [trace.no_return, trace.decided_after].contains(&Some(at + 1));
         let positions = (first..total).filter(|at| !left_out.contains(at) || marked(at));
         let table: Vec<_> = positions.map(|at| (at, self.rows(trace, &trace.steps[at]))).collect();
 
@@ -85,6 +86,8 @@ impl Page {
             }
             if trace.no_return == Some(next) {
                 self.no_return(trace, 6 + numbers);
+            } else if trace.decided_after == Some(next) {
+                self.space(6 + numbers).put(NOTE, "^ this state decides it; the steps below show why").end_line();
             }
         }
     }
@@ -92,7 +95,7 @@ impl Page {
     fn no_return(&mut self, trace: &Trace, indent: usize) {
         let outcome = match &trace.lost {
             Some(lost) => format!("after this step, {lost} can never run again"),
-            None => "this step settles the outcome".to_owned(),
+            None => "after this step, what should stay possible is lost for good".to_owned(),
         };
         self.paragraph(indent, (BAD, "^ no return: "), PLAIN, &outcome);
         for need in &trace.unmet {

@@ -34,12 +34,13 @@ fn json_has_one_finding_for_each_check_and_subject_and_groups_them_apart() {
     assert_eq!(findings(&report), expected);
     assert_eq!(each(&report["findings"], "severity"), ["error", "error", "error", "warning", "warning"]);
     assert_eq!(each(&report["causes"], "subject"), ["rover.drive.invariant.closed", "rover.drive.interrupt"]);
-    assert_eq!(report["causes"][1]["findings"], json!([0, 1, 2, 4]));
+    assert_eq!(report["causes"][1]["findings"], json!([0, 1, 4]));
 }
 
 #[test]
 fn a_json_trace_has_complete_states() {
-    let report = Folder::new().json("check rover.rl --no-builtin -f 'not (wheels == Used and lid == Open and ready(dock))'", 1);
+    let report =
+        Folder::new().json("check rover.rl --no-builtin -f 'not (wheels == Used and lid == Open and ready(dock))'", 1);
     let state = |wheels, lid, drive| {
         json!({
             "resources": { "rover.wheels": wheels, "rover.lid": lid },
@@ -47,7 +48,10 @@ fn a_json_trace_has_complete_states() {
         })
     };
     let (property, trace) = (&report["properties"][0], &report["properties"][0]["trace"]);
-    assert_eq!((&report["version"], &property["name"], &property["verdict"]), (&json!(1), &json!("f1"), &json!("violated")));
+    assert_eq!(
+        (&report["version"], &property["name"], &property["verdict"]),
+        (&json!(1), &json!("f1"), &json!("violated"))
+    );
     assert_eq!(trace["initial"], state("Free", "Shut", "ready"));
     assert_eq!(each(&trace["steps"], "action"), ["rover.drive.start", "rover.open"]);
     assert_eq!(trace["steps"][0]["state"], state("Used", "Shut", "running"));
@@ -61,14 +65,30 @@ fn an_existential_property_that_holds_is_shown_by_a_run() {
     let folder = Folder::new();
     folder.run("check fixed.rl -f 'EF running(dock)'").exits(0).says("holds: f1").says("1 rover.dock.start");
     let untraced = folder.json("check fixed.rl -f 'EF running(dock)' --no-traces", 0);
-    assert_eq!((&untraced["properties"][0]["verdict"], untraced["properties"][0].get("trace")), (&json!("holds"), None));
+    assert_eq!(
+        (&untraced["properties"][0]["verdict"], untraced["properties"][0].get("trace")),
+        (&json!("holds"), None)
+    );
+}
+
+#[test]
+fn a_nested_formula_says_which_step_matters() {
+    let folder = Folder::new();
+    folder.run("check rover.rl --no-builtin -f 'AG EF wheels == Free'").exits(1).says("rover.rl:11 ^ no return");
+    let report = folder.json("check fixed.rl -f 'AG (running(dock) => AF ready(dock))'", 1);
+    let trace = &report["properties"][0]["trace"];
+    assert_eq!((&trace["decided_after"], &trace["no_return"]), (&json!(1), &json!(null)));
 }
 
 #[test]
 fn a_net_is_checked_for_deadlocks_in_its_own_terms() {
     let folder = Folder::new();
     folder.write("line.net", "pl stock (2)\ntr ship stock -> gone\n");
-    folder.run("check line.net").exits(1).says("2 ship stock: 1 -> 0, gone: 1 -> 2").says("at the end: gone has 2");
+    folder
+        .run("check line.net")
+        .exits(1)
+        .says("2 ship stock: 1 -> 0, gone: 1 -> 2")
+        .says("at the end: stock has 0, gone has 2");
     let report = folder.json("check line.net", 1);
     assert_eq!(report["findings"][0]["trace"]["initial"], json!({ "places": { "stock": 2, "gone": 0 } }));
     folder.run("check line.net --no-builtin").exits(0).says("skipped");

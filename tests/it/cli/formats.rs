@@ -8,7 +8,8 @@ use super::{Folder, ROVER, each};
 fn tests(xml: &str) -> Vec<(String, String)> {
     let document = roxmltree::Document::parse(xml).unwrap();
     let tests = document.descendants().filter(|node| node.has_tag_name("testcase")).map(|test| {
-        let outcome = test.children().map(|child| child.tag_name().name()).find(|tag| ["failure", "error"].contains(tag));
+        let outcome =
+            test.children().map(|child| child.tag_name().name()).find(|tag| ["failure", "error"].contains(tag));
         (test.attribute("name").unwrap().to_owned(), outcome.unwrap_or_default().to_owned())
     });
     tests.collect()
@@ -37,7 +38,8 @@ fn junit_has_a_test_for_each_property_finding_and_quiet_check() {
 #[test]
 fn sarif_points_at_source_lines_and_has_traces_as_code_flows() {
     let folder = Folder::new();
-    let run = folder.write("my robots/rover.rl", ROVER).run("check './my robots/rover.rl' -f 'lid == Shut' --format sarif");
+    let run =
+        folder.write("my robots/rover.rl", ROVER).run("check './my robots/rover.rl' -f 'lid == Shut' --format sarif");
     let log: Value = serde_json::from_str(&run.exits(1).out).unwrap();
     let (results, rules) = (&log["runs"][0]["results"], each(&log["runs"][0]["tool"]["driver"]["rules"], "id"));
     assert_eq!(log["version"], "2.1.0");
@@ -56,7 +58,11 @@ fn sarif_points_at_source_lines_and_has_traces_as_code_flows() {
 #[test]
 fn a_report_goes_to_a_file_while_the_text_is_shown() {
     let folder = Folder::new();
-    folder.write("report.json", "old").run("check rover.rl --format json -o report.json").exits(1).says("error[lost_skill]");
+    folder
+        .write("report.json", "old")
+        .run("check rover.rl --format json -o report.json")
+        .exits(1)
+        .says("error[lost_skill]");
     assert_eq!(folder.read("report.json"), folder.run("check rover.rl --format json").out);
 }
 

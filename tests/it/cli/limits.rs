@@ -50,7 +50,9 @@ fn ctrl_c_prints_what_is_known() {
 #[test]
 fn a_closed_pipe_keeps_the_exit_status() {
     let folder = Folder::new();
-    for (arguments, status) in [("check rover.rl -q", 1), ("check rover.rl -q --format junit", 1), ("completions bash", 0)] {
+    for (arguments, status) in
+        [("check rover.rl -q", 1), ("check rover.rl -q --format junit", 1), ("completions bash", 0)]
+    {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let run = Run::from(folder.command(arguments).stdout(writer).output().unwrap()).exits(status);

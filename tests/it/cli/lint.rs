@@ -20,8 +20,8 @@ fn folder() -> Folder {
 fn what_no_reachable_state_shows_is_folded_into_one_line() {
     let folder = folder();
     let run = folder.run("lint m.rl").exits(0).says("warning[broken_at_start]").says("for example: m.mode == Manual");
-    assert!(!run.says("no reachable state shows 1 infeasible_effect").out.contains("heal"));
-    folder.run("lint m.rl --verbose").says("m.heal");
+    assert!(!run.says("no reachable state shows 1 infeasible_effect").out.contains("m.heal "));
+    folder.run("lint m.rl --verbose").says("m.heal ");
     folder.run("lint m.rl --deny-warnings").exits(1);
 
     let report = folder.json("lint m.rl", 0);

@@ -42,7 +42,8 @@ const ROVER: &str = "skillset rover {
 
 /// The rover with both faults mended.
 fn fixed_rover() -> String {
-    let mended = "{ guard lid == Shut  effect wheels -> Free }  interrupt { interrupting false  effect wheels -> Free }";
+    let mended =
+        "{ guard lid == Shut  effect wheels -> Free }  interrupt { interrupting false  effect wheels -> Free }";
     ROVER.replace("{ guard lid == Shut }", mended)
 }
 

@@ -24,7 +24,10 @@ fn init_finds_the_skillsets_and_keeps_a_property_file() {
 #[test]
 fn paths_start_from_the_project_file_wherever_the_command_is_run() {
     let folder = Folder::new();
-    folder.write("skillcheck.toml", "\u{feff}models = ['a=fixed.rl', 'b=fixed.rl']\r\nproperties = ['props/one.props']\r\n");
+    folder.write(
+        "skillcheck.toml",
+        "\u{feff}models = ['a=fixed.rl', 'b=fixed.rl']\r\nproperties = ['props/one.props']\r\n",
+    );
     folder.write("props/one.props", "one = a.lid == Shut or a.lid == Open").write("props/two.props", "two = true");
     let mut below = folder.command("check -p one.props -p two.props");
     Run::from(below.current_dir(folder.0.path().join("props")).output().unwrap()).exits(0).says("2 hold");

@@ -25,7 +25,9 @@ fn a_run_can_be_undone_redone_saved_and_replayed() {
 #[test]
 fn a_counterexample_is_loaded_and_its_violation_shown() {
     let folder = Folder::new();
-    folder.write("my.props", "gentle = not stopped(drive)").run("check rover.rl -p my.props --format json -o report.json");
+    folder
+        .write("my.props", "gentle = not stopped(drive)")
+        .run("check rover.rl -p my.props --format json -o report.json");
     let run = folder.feed("simulate rover.rl -p my.props", "load report.json gentle\nundo\n").exits(0);
     assert_eq!(run.out.matches("violated: gentle").count(), 1);
     run.says("back in the state after step 1");
