@@ -2,8 +2,8 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, LazyLock};
-use std::time::Instant;
+use std::sync::{Arc, LazyLock, RwLock};
+use std::time::{Duration, Instant};
 
 use super::{Limit, Options, Progress};
 
@@ -28,6 +28,8 @@ pub struct Budget {
     held: AtomicU64,
     ceiling: AtomicU64,
     cancelled: AtomicBool,
+    /// The run's deadline, or an earlier one for the task in hand.
+    deadline: RwLock<Option<Instant>>,
 }
 
 impl Budget {
@@ -41,7 +43,8 @@ impl Budget {
     }
 
     fn sharing(options: &Options, total: Arc<AtomicU64>) -> Self {
-        Self { options: options.clone(), total, held: 0.into(), ceiling: u64::MAX.into(), cancelled: false.into() }
+        let (options, deadline) = (options.clone(), options.deadline.into());
+        Self { options, total, held: 0.into(), ceiling: u64::MAX.into(), cancelled: false.into(), deadline }
     }
 
     pub fn progress(&self) -> &Progress {
@@ -56,11 +59,24 @@ impl Budget {
     pub fn check(&self) -> Result<(), Limit> {
         if self.cancelled.load(Relaxed) || self.progress().stop.load(Relaxed) {
             Err(Limit::Stopped)
-        } else if self.options.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        } else if self.deadline.read().is_ok_and(|deadline| deadline.is_some_and(|it| Instant::now() >= it)) {
             Err(Limit::Time)
         } else {
             Ok(())
         }
+    }
+
+    pub fn time_left(&self) -> Option<Duration> {
+        Some(self.options.deadline?.saturating_duration_since(Instant::now()))
+    }
+
+    /// Runs a task that is out of time after `time`, which the run must have left.
+    pub fn hurried<T>(&self, time: Duration, task: impl FnOnce() -> T) -> T {
+        let set = |deadline| *self.deadline.write().expect("no thread panicked") = deadline;
+        set(Some(Instant::now() + time));
+        let result = task();
+        set(self.options.deadline);
+        result
     }
 
     /// Ends this engine's work at its next check.

@@ -74,5 +74,5 @@ fn explore(job: &Job, budget: &Budget) -> Result<(), Halt> {
     }
     let store = Store::new(search.into_tables(), program.layout.width)?;
     let graph = Graph::new(job.net, &program, store, tree, budget)?;
-    Ok(solve(graph, job, score)?)
+    Ok(solve(graph, job, score, None)?)
 }

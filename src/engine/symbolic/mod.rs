@@ -52,7 +52,7 @@ fn work(job: &Job, budget: &Budget, sized: &dyn Fn(f64)) -> Result<(), Halt> {
         });
         let _ = counts.set(counted.map_err(Limit::from)?);
     }
-    Ok(solve(space, job, &budget.progress().by_symbolic)?)
+    Ok(solve(space, job, &budget.progress().by_symbolic, Some(budget))?)
 }
 
 /// Finds the reachable markings under several orders in turns, each turn twice as long as the last, and keeps the first

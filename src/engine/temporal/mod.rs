@@ -17,13 +17,32 @@ pub use space::Space;
 use walk::Walk;
 pub use walk::astray;
 
+use super::board::Entry;
+use super::budget::Budget;
 use super::{Job, Limit, Path, Question};
 use crate::logic::{Automaton, Formula};
 use crate::net::{Condition, Marking};
 
 /// Completes a job's board, and adds to `score` each verdict that it is the first to post.
-pub fn solve(space: impl Space, job: &Job, score: &AtomicU64) -> Result<(), Limit> {
-    Solver::new(space, job.fairness).solve(job, score)
+///
+/// Under the time limit of a `rationed` budget, each question first gets a short try, so that a hard one cannot keep
+/// the easy ones from their verdicts. That suits a space which remembers most of an interrupted operation.
+pub fn solve(space: impl Space, job: &Job, score: &AtomicU64, rationed: Option<&Budget>) -> Result<(), Limit> {
+    let mut order: Vec<_> = job.questions.iter().zip(job.board.entries()).collect();
+    if job.reversed {
+        order.reverse();
+    }
+    order.sort_by_key(|(question, _)| question.target().is_none());
+    let mut solver = Solver::new(space, job.fairness);
+    if let Some((budget, time)) = rationed.and_then(|budget| Some((budget, budget.time_left()?))) {
+        let early = order.iter().take_while(|_| budget.time_left() > Some(time / 3 * 2));
+        for (question, entry) in early.filter(|(_, entry)| entry.verdict().is_none()) {
+            if let Ok(verdict) = budget.hurried(time / 50, || solver.verdict(question)) {
+                entry.decide(question, verdict, score);
+            }
+        }
+    }
+    solver.solve(&order, score)
 }
 
 /// Answers questions on one state space, and keeps the sets that several of them need.
@@ -45,12 +64,7 @@ impl<'a, S: Space> Solver<'a, S> {
     }
 
     /// All verdicts come first, so that a slow trace cannot cost one. What does not fit in memory is passed over.
-    fn solve(&mut self, job: &Job, score: &AtomicU64) -> Result<(), Limit> {
-        let mut order: Vec<_> = job.questions.iter().zip(job.board.entries()).collect();
-        if job.reversed {
-            order.reverse();
-        }
-        order.sort_by_key(|(question, _)| question.target().is_none());
+    fn solve(&mut self, order: &[(&Question, &Entry)], score: &AtomicU64) -> Result<(), Limit> {
         let mut outcome = Ok(());
         for tracing in [false, true] {
             for &(question, entry) in order.iter().filter(|(_, entry)| !entry.is_complete()) {
