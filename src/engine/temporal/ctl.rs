@@ -1,5 +1,6 @@
 //! The states that satisfy a CTL formula.
 
+use super::local::cheapest_first;
 use super::product::Product;
 use super::{Solver, Space};
 use crate::engine::Limit;
@@ -10,33 +11,7 @@ use crate::net::Condition;
 const REMEMBERED: usize = 256;
 
 impl<'a, S: Space> Solver<'a, S> {
-    /// Whether a formula holds at the initial state.
-    pub(super) fn holds(&mut self, formula: &Formula, fair: bool) -> Result<bool, Limit> {
-        if let Some(verdict) = plainly(formula, &self.initial, fair) {
-            return Ok(verdict);
-        }
-        Ok(match formula {
-            Formula::Not(inner) => !self.holds(inner, fair)?,
-            Formula::All(parts) | Formula::Any(parts) => {
-                let decisive = matches!(formula, Formula::Any(_));
-                for part in parts.iter() {
-                    if self.holds(part, fair)? == decisive {
-                        return Ok(decisive);
-                    }
-                }
-                !decisive
-            }
-            Formula::Eu(kept, goal) if **kept == Formula::TRUE => {
-                let goal = self.fairly(goal, fair)?;
-                !self.space.is_empty(&goal)
-            }
-            _ => {
-                let set = self.set(formula, fair)?;
-                self.space.contains(&set, &self.initial)
-            }
-        })
-    }
-
+    /// The states that satisfy a formula.
     pub(super) fn set(&mut self, formula: &Formula, fair: bool) -> Result<S::Set, Limit> {
         let key = (formula.clone(), fair && !matches!(formula, Formula::State(_)));
         if let Some(set) = self.sets.get(&key) {
@@ -61,7 +36,7 @@ impl<'a, S: Space> Solver<'a, S> {
                 let (all, none) = (self.space.all(), self.space.none());
                 let conjunction = matches!(formula, Formula::All(_));
                 let (mut joined, decisive) = if conjunction { (all, none) } else { (none, all) };
-                for part in parts.iter() {
+                for part in cheapest_first(parts) {
                     if joined != decisive {
                         let part = self.set(part, fair)?;
                         joined = if conjunction { S::and } else { S::or }(&mut self.space, &joined, &part)?;
@@ -80,7 +55,11 @@ impl<'a, S: Space> Solver<'a, S> {
                 {
                     return Ok(if self.space.reaches(goal)? { self.space.all() } else { self.space.none() });
                 }
-                let (kept, goal) = (self.set(kept, fair)?, self.fairly(goal, fair)?);
+                let goal = self.fairly(goal, fair)?;
+                if self.space.is_empty(&goal) || goal == self.space.all() {
+                    return Ok(goal);
+                }
+                let kept = self.set(kept, fair)?;
                 if kept == self.space.all() { self.leading_to(&goal) } else { self.space.until(&kept, &goal) }
             }
             Formula::Eg(kept) if !fair || self.fairness.is_empty() => {
@@ -146,30 +125,6 @@ impl<'a, S: Space> Solver<'a, S> {
         let initial = self.space.only(&self.initial)?;
         let set = self.space.until(&self.space.all(), &initial)?;
         Ok(self.home.insert(set).clone())
-    }
-}
-
-/// A formula's value at a marking, if the conditions there are enough to tell.
-fn plainly(formula: &Formula, marking: &[u32], fair: bool) -> Option<bool> {
-    let value = |formula| plainly(formula, marking, fair);
-    match formula {
-        Formula::State(condition) => Some(condition.holds(marking)),
-        Formula::Not(inner) => value(inner).map(|holds| !holds),
-        Formula::All(parts) | Formula::Any(parts) => {
-            let (decisive, values) = (matches!(formula, Formula::Any(_)), Vec::from_iter(parts.iter().map(value)));
-            if values.contains(&Some(decisive)) {
-                Some(decisive)
-            } else {
-                (!values.contains(&None)).then_some(!decisive)
-            }
-        }
-        // Otherwise, it matters whether the marking has a fair path at all.
-        Formula::Eu(kept, goal) | Formula::Au(kept, goal) if !fair => match value(goal)? {
-            true => Some(true),
-            false => value(kept).filter(|holds| !holds),
-        },
-        Formula::Eg(kept) => value(kept).filter(|holds| !holds),
-        _ => None,
     }
 }
 

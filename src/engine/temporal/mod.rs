@@ -2,6 +2,7 @@
 
 mod ctl;
 mod lasso;
+mod local;
 mod loss;
 mod product;
 mod space;
@@ -92,7 +93,7 @@ impl<'a, S: Space> Solver<'a, S> {
         }
         Ok(match question {
             Question::Reachable { target, .. } => self.space.reaches(target)?,
-            Question::Ctl { formula, fair, .. } => self.holds(formula, *fair)?,
+            Question::Ctl { formula, fair, .. } => self.holds(formula, *fair, &self.initial.clone())?,
             Question::Ltl { violations, .. } => {
                 let violating = self.product(violations)?.accepted(&mut self.space, &mut drop)?;
                 !self.space.contains(&violating, &self.initial)

@@ -78,11 +78,7 @@ impl<S: Space> Solver<'_, S> {
             return reasons.find(|it| whole || !matches!(it, Ok(None | Some(Formula::State(_))))).unwrap_or(Ok(None));
         }
         for part in parts.iter() {
-            let holds = match walk.len() {
-                0 => self.holds(part, fair)?,
-                _ => self.set(part, fair).map(|set| self.space.contains(&set, walk.here()))?,
-            };
-            if holds == value
+            if self.holds(part, fair, walk.here())? == value
                 && let Some(reason) = self.reason(part, value, fair, walk, whole)?
             {
                 return Ok(Some(reason));
