@@ -36,7 +36,6 @@ pub fn read_tina(source: &Arc<Source>) -> Result<Imported, Diagnostic> {
 fn describe(rule: Rule) -> Option<String> {
     Some(match rule {
         Rule::tr | Rule::pl | Rule::pr | Rule::net | Rule::lb | Rule::nt => format!("`{rule:?}`"),
-        Rule::file => "a declaration (`tr`, `pl`, `pr`, `net`, `lb` or `nt`)".into(),
         Rule::name | Rule::names | Rule::arc => "a name".into(),
         Rule::number => "a whole number".into(),
         Rule::arrow => "`->`".into(),
