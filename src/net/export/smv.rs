@@ -32,10 +32,10 @@ pub fn write(net: &Net, title: &str) -> Result<String, Diagnostic> {
             None => emit!(text, "  {} : integer; -- No bound is proven.", variable.name),
         }
     }
-    emit!(text, "ASSIGN");
+    // NuSMV refuses to `ASSIGN` a variable that has only one value.
     variables
         .iter()
-        .for_each(|(_, variable)| emit!(text, "  init({}) := {};", variable.name, variable.value(variable.initial)));
+        .for_each(|(_, variable)| emit!(text, "INIT\n  {} = {}", variable.name, variable.value(variable.initial)));
 
     let mut stages = Stages { variables: &variables, present: BTreeMap::new(), text: text + "DEFINE\n", count: 0 };
     let mut outcomes = BTreeMap::<_, String>::new();
