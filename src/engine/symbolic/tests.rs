@@ -111,7 +111,7 @@ fn images_and_fixpoints_agree_with_plain_search() {
         let pairs = pairs.filter(|(_, to)| plain_kept.contains_key(to)).collect_vec();
         let after =
             |set: &Costs| pairs.iter().filter(|it| set.contains_key(&it.0)).map(|it| it.1.clone()).collect_vec();
-        let plain_start = Costs::from_iter(random.choose_multiple(plain_kept.clone().into_iter(), 2));
+        let plain_start = Costs::from_iter(random.choose_multiple(plain_kept.clone(), 2));
         let mut distances = plain_start.clone();
         for distance in 1..=universe().count() as u32 {
             after(&distances).into_iter().for_each(|marking| _ = distances.entry(marking).or_insert(distance));
