@@ -133,9 +133,7 @@ impl Terms {
 
     /// Whether a sorted list has a literal and its opposite.
     pub fn clash(&self, sorted: &[Id]) -> bool {
-        sorted.windows(2).any(|pair| {
-            matches!((&self[pair[0]], &self[pair[1]]), (Term::Literal(first, _), Term::Literal(second, _)) if first == second)
-        })
+        sorted.windows(2).any(|pair| matches!(self[pair[0]], Term::Literal(at, _) if self.literals[at] == pair))
     }
 
     /// The parts of a conjunction, or else of a disjunction; a term that is none is its only part.

@@ -36,7 +36,8 @@ const T: &str = "is-fireable( transition( t ) )";
 #[test]
 fn formulas_come_out_as_in_property_files() {
     let both = "is-fireable( transition( t ) transition( u ) )";
-    let sums = "integer-le( tokens-count( place( p0 ) place( b ) ) integer-sum( integer-constant( 2 ) integer-constant( 1 ) ) )";
+    let sums = "integer-le( tokens-count( place( p0 ) place( b ) )
+                            integer-sum( integer-constant( 2 ) integer-constant( 1 ) ) )";
     let cases = [
         (format!("all-paths( globally( {sums} ) )"), "AG tokens(a, b) <= 3", Logic::Ctl),
         (format!("exists-path( finally( negation( {both} ) ) )"), "EF not enabled(t, u)", Logic::Ctl),

@@ -131,9 +131,9 @@ fn input_within_the_limits_is_read() {
 
 #[test]
 fn scrambled_files_never_panic() {
-    let words = "x = = let assume never fair skills allow deadlock when because \"é\\\" \" ( ) [ ] A[ E[ U R AG F X not and \
-                 or => <=> , : forall s in * s Busy mode == != <= 1 + count( running( did( cut after until leads to \
-                 always possible /// \n /* */ é*";
+    let words = "x = = let assume never fair skills allow deadlock when because \"é\\\" \" ( ) [ ] A[ E[ U R \
+                 AG F X not and or => <=> , : forall s in * s Busy mode == != <= 1 + count( running( did( cut \
+                 after until leads to always possible /// \n /* */ é*";
     let (words, model): (Vec<_>, _) = (words.split(' ').collect(), robots());
     let mut rng = fastrand::Rng::with_seed(1);
     let mut accepted = 0;
