@@ -12,6 +12,7 @@ const EXAMPLES: &str = "\
 Examples:
   skillcheck check robot.rl
   skillcheck check body.rl arm.rl -p mission.props
+  skillcheck check robot.rl --html report.html
   skillcheck check robot.rl -f 'AG EF running(go_to)' --no-builtin
   skillcheck check left=arm.rl right=arm.rl --timeout 1m --format json";
 

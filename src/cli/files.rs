@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use skillcheck::check::Checker;
 use skillcheck::source::Diagnostic;
@@ -30,13 +30,19 @@ pub fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>
         if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
             return fill(&File::create(path)?);
         }
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let target = target(path);
         let draft = tempfile::Builder::new().make_in(folder(&target), |draft| File::create_new(draft))?;
         fill(draft.as_file())?;
         draft.persist(&target)?;
         Ok(())
     };
     replace().map_err(|cause| unwritable(path, cause))
+}
+
+/// The file that a path leads to, whether or not it exists yet.
+pub fn target(path: &Path) -> PathBuf {
+    let in_folder = |_| fs::canonicalize(folder(path)).map(|folder| folder.join(path.file_name().unwrap_or_default()));
+    fs::canonicalize(path).or_else(in_folder).unwrap_or_else(|_| path.to_owned())
 }
 
 fn folder(path: &Path) -> &Path {

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use skillcheck::check::Checker;
 use skillcheck::engine::Options;
 use skillcheck::report::{Report, TextStyle, write_json};
-use skillcheck::source::Error;
+use skillcheck::source::{Diagnostic, Error};
 
 use super::explore::Exploration;
 use super::{Exit, Outcome, console, files};
@@ -40,6 +40,9 @@ pub struct Reporting {
     /// Write the report to a file, and still show it as text
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Also write the report as one web page, with traces to step through and diagrams
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// Show every trace and every name in the text report
     #[arg(short, long)]
     verbose: bool,
@@ -58,13 +61,21 @@ impl Reporting {
         checker: &Checker,
         make: impl FnOnce(&Options) -> Result<Report, Error>,
     ) -> Outcome {
-        self.output.iter().try_for_each(|path| files::vet(path, checker))?;
+        self.output.iter().chain(&self.html).try_for_each(|path| files::vet(path, checker))?;
+        if let (Some(output), Some(html)) = (&self.output, &self.html)
+            && files::target(output) == files::target(html)
+        {
+            return Err(Diagnostic::error(format!("`--output` and `--html` both name {}", html.display())).into());
+        }
         let (report, effort) = self.exploration.run(started, make);
         let report = report?;
         let shown = if self.output.is_some() { ReportFormat::Text } else { self.format };
         console::print(|out| self.write(&report, shown, console::color(), out))?;
         if let Some(path) = &self.output {
             files::write(path, |out| self.write(&report, self.format, false, out))?;
+        }
+        if let Some(path) = &self.html {
+            files::write(path, |out| report.write_html(checker.model(), self.deny_warnings, out))?;
         }
         effort.show();
         let denied = self.deny_warnings && checker.warnings().next().is_some();

@@ -1,5 +1,7 @@
 //! What a run found, as plain data, and the formats that show it.
 
+mod grouping;
+mod html;
 mod json;
 mod junit;
 mod sarif;
@@ -65,6 +67,16 @@ pub enum Verdict {
     Violated,
     /// A limit ended the search.
     Unknown,
+}
+
+impl Verdict {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Holds => "holds",
+            Self::Violated => "violated",
+            Self::Unknown => "unknown",
+        }
+    }
 }
 
 /// The verdict on one property.

@@ -12,8 +12,8 @@ const FEW: usize = 3;
 
 impl Page {
     pub fn causes(&mut self, report: &Report) {
-        let is_latent = |cause: &&Cause| cause.findings.iter().all(|&at| report.findings[at].latent);
-        let (latent, shown): (Vec<&Cause>, Vec<&Cause>) = report.causes.iter().partition(is_latent);
+        let (latent, shown): (Vec<&Cause>, Vec<&Cause>) =
+            report.causes.iter().partition(|cause| report.is_latent(cause));
         for severity in [Severity::Error, Severity::Warning] {
             let families =
                 self.families(report, shown.iter().copied().filter(|cause| cause.severity == severity).collect());
@@ -32,19 +32,12 @@ impl Page {
         self.latent(report, &latent);
     }
 
-    /// When there are too many causes, gathers those that differ only in the robot's name or in numbers, as in a fleet.
+    /// When there are too many causes, gathers those that are alike.
     fn families<'a>(&mut self, report: &Report, causes: Vec<&'a Cause>) -> Vec<Vec<&'a Cause>> {
         if self.fit(causes.len(), IN_FULL) == causes.len() {
             return causes.into_iter().map(|cause| vec![cause]).collect();
         }
-        let mut families: IndexMap<_, Vec<&Cause>> = IndexMap::new();
-        for cause in causes {
-            let subject = cause.subject.as_deref().unwrap_or_default();
-            let within = subject.split_once('.').map_or(subject, |(_, rest)| rest);
-            let shape: String = within.chars().filter(|character| !character.is_ascii_digit()).collect();
-            families.entry((report.findings[cause.findings[0]].check, shape)).or_default().push(cause);
-        }
-        families.into_values().collect()
+        report.families(causes)
     }
 
     fn alike(&mut self, causes: &[&Cause]) {
@@ -146,11 +139,8 @@ impl Page {
 }
 
 fn by_check<'a>(report: &'a Report, cause: &Cause) -> IndexMap<&'a str, Vec<&'a Finding>> {
-    let mut by_check: IndexMap<_, Vec<_>> = IndexMap::new();
-    for finding in cause.findings.iter().map(|&at| &report.findings[at]) {
-        by_check.entry(finding.check).or_default().push(finding);
-    }
-    by_check
+    let findings = |positions: Vec<usize>| positions.into_iter().map(|at| &report.findings[at]).collect();
+    report.by_check(cause).into_iter().map(|(check, positions)| (check, findings(positions))).collect()
 }
 
 fn subjects<'a>(findings: &[&'a Finding]) -> Vec<&'a str> {

@@ -10,7 +10,9 @@ use indexmap::IndexMap;
 
 use super::{Cause, Command, Finding, Property, Report, Severity, Statement, Verdict};
 use crate::source::Span;
-use page::{BAD, BOLD, DOUBT, FAINT, GOOD, NOTE, PLAIN, Page, counted, width};
+pub(super) use page::counted;
+use page::{BAD, BOLD, DOUBT, FAINT, GOOD, NOTE, PLAIN, Page, width};
+pub(super) use trace::brief;
 
 /// How many violated properties are told in full.
 const IN_FULL: usize = 10;
@@ -73,11 +75,12 @@ impl Finding {
 
 impl Verdict {
     fn styled(self) -> (Style, &'static str) {
-        match self {
-            Self::Holds => (GOOD, "holds"),
-            Self::Violated => (BAD, "violated"),
-            Self::Unknown => (DOUBT, "unknown"),
-        }
+        let style = match self {
+            Self::Holds => GOOD,
+            Self::Violated => BAD,
+            Self::Unknown => DOUBT,
+        };
+        (style, self.name())
     }
 }
 
@@ -172,7 +175,7 @@ impl Page {
     }
 
     fn statement(&mut self, statement: &Statement) {
-        self.space(2).put(PLAIN, &statement.text).space(2).put(FAINT, trace::brief(&statement.location)).end_line();
+        self.space(2).put(PLAIN, &statement.text).space(2).put(FAINT, brief(&statement.location)).end_line();
         if let Some(description) = &statement.description {
             self.paragraph(4, (PLAIN, ""), FAINT, description);
         }

@@ -2,6 +2,7 @@
 
 mod check;
 mod formats;
+mod html;
 mod limits;
 mod lint;
 mod project;
