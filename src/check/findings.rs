@@ -1,5 +1,7 @@
 //! Collects the findings of a run, and groups them by the place to fix.
 
+use std::cmp::Reverse;
+
 use indexmap::IndexMap;
 
 use super::inspection::simple;
@@ -87,8 +89,9 @@ impl<'a> Findings<'a> {
         let trace = self.checker.trace(case.path.as_ref()?)?;
         // Everything has a part in a deadlock.
         let watched = if finding.check == Kind::Deadlock.name() { trace.variables.len() } else { 0 };
+        let whole = if finding.check == Kind::LostSkillset.name() { "the skills of " } else { "" };
         Some(Trace {
-            lost: trace.no_return.and(finding.subject.clone()),
+            lost: trace.no_return.and(finding.subject.as_ref()).map(|subject| format!("{whole}{subject}")),
             unmet: case.unmet.iter().map(mention).collect(),
             watched: (0..watched).collect(),
             ..trace
@@ -104,7 +107,7 @@ impl<'a> Findings<'a> {
             }
         }
         let mut causes: Vec<_> = by_subject.into_values().map(|cases| self.cause(cases)).collect();
-        causes.sort_by_key(|cause| cause.severity);
+        causes.sort_by_key(|cause| (cause.severity, Reverse(cause.findings.len())));
         causes
     }
 

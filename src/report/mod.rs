@@ -34,7 +34,8 @@ pub struct Report {
     pub checks: Vec<Rule>,
     /// What they found: one finding for each check and subject.
     pub findings: Vec<Finding>,
-    /// The same findings, grouped by the place to fix. Errors come first.
+    /// The same findings, grouped by the place to fix. Errors come first, and among them those with the most
+    /// findings.
     pub causes: Vec<Cause>,
     /// The checks that a limit cut short.
     pub unknown: Vec<Undecided>,

@@ -21,7 +21,7 @@ pub struct Trace {
     pub decided_after: Option<usize>,
     /// Whether no action is enabled in the last state.
     pub deadlock: bool,
-    /// The skill or skillset that can never run again after the step of no return.
+    /// What can never run again after the step of no return: a skill, or "the skills of" a skillset.
     pub lost: Option<String>,
     /// For a lost skill, what its start needs and can never have again.
     pub unmet: Vec<Mention>,
