@@ -46,7 +46,7 @@ struct Worker<'a> {
 struct Outbox<'a> {
     /// By table: the rows to insert.
     bins: Vec<Vec<u64>>,
-    /// The words in all bins.
+    /// The words added since the last flush.
     gathered: usize,
     fresh: Vec<u64>,
     found: Vec<Chunk<'a>>,
@@ -117,11 +117,15 @@ impl<'a> Worker<'a> {
                 self.stepper.load(rows, width + 1);
                 edges += self.stepper.expand(self.stepper.batch.lanes(), arrivals(rows, width), |index, _, next| {
                     specialised!(width, self.outbox.add(next, width, index as u64));
-                    if self.outbox.gathered < GATHERED { Ok(()) } else { self.outbox.flush(tables, width, budget) }
+                    if self.outbox.gathered < GATHERED {
+                        Ok(())
+                    } else {
+                        self.outbox.flush(tables, false, width, budget)
+                    }
                 })?;
             }
         }
-        self.outbox.flush(tables, width, budget).map(|()| edges)
+        self.outbox.flush(tables, true, width, budget).map(|()| edges)
     }
 }
 
@@ -136,11 +140,13 @@ impl<'a> Outbox<'a> {
         self.gathered += next.len() * (width + 1);
     }
 
-    fn flush(&mut self, tables: &[Mutex<Table>], width: usize, budget: &'a Budget) -> Result<(), Limit> {
+    /// Inserts what is gathered. A table that another thread holds is passed over, and waited for only if this is the
+    /// `last` flush or its bin has grown large.
+    fn flush(&mut self, tables: &[Mutex<Table>], last: bool, width: usize, budget: &'a Budget) -> Result<(), Limit> {
         budget.check()?;
-        // A table that another thread holds is left for last.
-        for wait in [false, true] {
+        for second_round in [false, true] {
             for (bin, table) in self.bins.iter_mut().zip(tables).filter(|(bin, _)| !bin.is_empty()) {
+                let wait = second_round && (last || bin.len() > 16 * GATHERED);
                 if let Some(mut table) = if wait { table.lock().ok() } else { table.try_lock().ok() } {
                     table.insert(bin, &mut self.fresh)?;
                     bin.clear();

@@ -113,7 +113,7 @@ pub fn probe(words: &[u64], slots: usize, state: &[u64], hash: u64) -> Result<us
     }
 }
 
-/// Starts loading the slot for a hash.
+/// Starts loading the first four slots for a hash, within which most probes end.
 #[inline(always)]
 pub fn prefetch(words: &[u64], slots: usize, width: usize, hash: u64) {
     let _address = words.as_ptr().wrapping_add(first_slot(slots, hash) * width);
@@ -121,6 +121,8 @@ pub fn prefetch(words: &[u64], slots: usize, width: usize, hash: u64) {
     #[allow(unsafe_code)]
     // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor faults, whatever the address.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+        _mm_prefetch::<_MM_HINT_T0>(_address.wrapping_add(4 * width - 1).cast());
     }
 }
