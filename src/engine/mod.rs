@@ -9,6 +9,7 @@ mod explicit;
 mod pages;
 mod question;
 mod race;
+mod slices;
 mod symbolic;
 mod temporal;
 
@@ -30,10 +31,12 @@ pub fn count(net: &Net, options: &Options) -> Result<Counts, Limit> {
 
 /// Answers each question. `fairness` lists the conditions that fair infinite paths satisfy infinitely often.
 pub fn answer(net: &Net, fairness: &[Condition], questions: &[Question], options: &Options) -> Vec<Answer> {
-    options.progress.asked.fetch_add(questions.len() as u64, Relaxed);
-    let board = Board::new(questions.len());
-    let outcome = if questions.is_empty() { Ok(()) } else { run(net, fairness, questions, &board, None, options) };
-    board.into_answers(&outcome.err().unwrap_or(Limit::Stopped))
+    slices::answer(net, questions, |net, questions| {
+        options.progress.asked.fetch_add(questions.len() as u64, Relaxed);
+        let board = Board::new(questions.len());
+        let outcome = if questions.is_empty() { Ok(()) } else { run(net, fairness, questions, &board, None, options) };
+        board.into_answers(&outcome.err().unwrap_or(Limit::Stopped))
+    })
 }
 
 /// What an engine is to do, on a net whose groups are all finite.

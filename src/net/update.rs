@@ -57,12 +57,18 @@ impl Update {
 
     /// The same updates with something else in the place of each note.
     pub fn replace_notes(updates: &[Self], replace: &dyn Fn(Note) -> Vec<Self>) -> Vec<Self> {
-        let inner = |updates| Self::replace_notes(updates, replace);
+        Self::replace_leaves(updates, &|leaf| {
+            if let Self::Note(note) = leaf { replace(*note) } else { vec![leaf.clone()] }
+        })
+    }
+
+    /// The same updates with something else in the place of each one that has no others inside it.
+    pub fn replace_leaves(updates: &[Self], replace: &dyn Fn(&Self) -> Vec<Self>) -> Vec<Self> {
+        let inner = |updates| Self::replace_leaves(updates, replace);
         let replaced = updates.iter().flat_map(|update| match update {
-            Self::Note(note) => replace(*note),
             Self::If(condition, then, otherwise) => Self::branch(condition.clone(), inner(then), inner(otherwise)),
             Self::Repeat(pass) => vec![Self::Repeat(inner(pass))],
-            Self::Set(..) | Self::Add(..) => vec![update.clone()],
+            Self::Set(..) | Self::Add(..) | Self::Note(_) => replace(update),
         });
         replaced.collect()
     }

@@ -7,7 +7,8 @@ mod questions;
 
 use fastrand::Rng;
 use skillcheck::engine::{self, Counts, Engine, Options, Question};
-use skillcheck::net::{Condition, GroupKind, Net};
+use skillcheck::logic::Formula;
+use skillcheck::net::{Condition, GroupKind, Net, Update};
 
 use crate::support::compiled;
 use crate::support::random_net::{random_net, tina};
@@ -86,5 +87,28 @@ fn engines_agree_on_states_of_several_words() {
             }
         }
         assert_engines_agree(&net, &[], &questions);
+    }
+}
+
+#[test]
+fn a_question_about_many_observers_gets_the_answer_of_the_whole_net() {
+    for seed in 0..60 {
+        let (mut net, mut random) = (compiled(&random_skillset(seed).0).net, Rng::with_seed(seed));
+        let mut asker = Asker { net: &net, random: random.fork() };
+        let conditions = Vec::from_iter((0..12).map(|_| asker.condition(0) & asker.condition(1)));
+        let records = [2, 2, 9].map(|size| net.add_group("record", GroupKind::Exclusive(vec![String::new(); size]), 0));
+        let mut value = |net: &Net| random.choice(records).map(|it| (it, random.u32(..=net[it].max()))).unwrap();
+        for at in 0..net.transitions.len() {
+            let (record, value) = value(&net);
+            net.transitions[at].updates.push(Update::Set(record, value));
+        }
+        let tested = |condition| Some(value(&net)).map(|(record, value)| Condition::is(record, value) & condition);
+        let target = Condition::any(conditions.into_iter().filter_map(tested));
+        let always = Question::Ctl { formula: Formula::from(!target.clone()).ag(), fair: false, traced: true };
+        let questions = [always, Question::Unfair, Question::Reachable { target, traced: true }];
+        let Some(graph) = Graph::of(&net, 3000) else { continue };
+        for (question, answer) in questions.iter().zip(engine::answer(&net, &[], &questions, &Options::default())) {
+            judge::judge(&graph, &[], question, &answer);
+        }
     }
 }
