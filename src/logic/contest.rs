@@ -3,24 +3,21 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use roxmltree::{Document, Node, TextPos};
+use roxmltree::Node;
 
 use super::atoms::{Linear, Probe, Relation, number};
 use super::draft::{Draft, Model};
 use super::names::{Kind, Name};
 use super::{Formula, Logic, Property};
 use crate::net::{Condition, Place, TransitionId};
-use crate::source::syntax::{MAX_NESTING, too_deep};
+use crate::source::syntax::{MAX_NESTING, parse_xml, too_deep};
 use crate::source::{Diagnostic, Source, Span};
 
 /// Reads a file into a draft. An `Err` is a limit that ended the reading.
 pub fn read(source: &Arc<Source>, model: &Model, draft: &mut Draft) -> Result<(), Diagnostic> {
-    let document = match Document::parse(source.text()) {
+    let document = match parse_xml(source) {
         Ok(document) => document,
-        Err(cause) => {
-            let fault = Diagnostic::error(format!("this is not well-formed XML: {cause}"));
-            return draft.fault(fault.at(&line_of(source, cause.pos()), "on this line"));
-        }
+        Err(fault) => return draft.fault(fault),
     };
     let root = document.root_element();
     if tag(root) != "property-set" {
@@ -42,11 +39,6 @@ pub fn read(source: &Arc<Source>, model: &Model, draft: &mut Draft) -> Result<()
         }
     }
     Ok(())
-}
-
-fn line_of(source: &Arc<Source>, position: TextPos) -> Span {
-    let start = source.text().split_inclusive('\n').take(position.row as usize - 1).map(str::len).sum();
-    source.span(start..start)
 }
 
 fn tag<'a>(element: Node<'a, '_>) -> &'a str {

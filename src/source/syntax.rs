@@ -1,10 +1,11 @@
-//! What the pest parsers share: a nesting limit, and syntax errors in the user's words.
+//! What the parsers share: a nesting limit, and syntax errors in the user's words.
 
 use std::sync::Arc;
 
 use pest::RuleType;
 use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::{Pair, Pairs};
+use roxmltree::Document;
 
 use super::{Diagnostic, Source, Span, suggest};
 
@@ -27,6 +28,16 @@ pub fn parse<P: pest::Parser<R>, R: RuleType>(
         expected.sort();
         expected.dedup();
         unexpected(source, at, &expected)
+    })
+}
+
+/// Parses an XML file.
+pub fn parse_xml(source: &Arc<Source>) -> Result<Document<'_>, Diagnostic> {
+    Document::parse(source.text()).map_err(|error| {
+        let (text, position) = (source.text(), error.pos());
+        let line: usize = text.split_inclusive('\n').take(position.row as usize - 1).map(str::len).sum();
+        let at = text[line..].char_indices().nth(position.col as usize - 1).map_or(text.len(), |(at, _)| line + at);
+        Diagnostic::error(format!("this is not well-formed XML: {error}")).at(&source.span(at..at), "here")
     })
 }
 

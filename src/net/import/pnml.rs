@@ -11,11 +11,12 @@ use super::priority::{self, Priority};
 use super::{Imported, backwards, connect, finish, unsupported};
 use crate::net::ordinary::{ArcKind, Ordinary};
 use crate::net::{GroupId, TransitionId};
+use crate::source::syntax::parse_xml;
 use crate::source::{Diagnostic, Source, suggest};
 
 /// Reads a PNML file that holds one place/transition net.
 pub fn read_pnml(source: &Arc<Source>) -> Result<Imported, Diagnostic> {
-    let document = parse(source)?;
+    let document = parse_xml(source)?;
     let labels = Labels::new(source);
     let parts = Parts::of(the_net(&document, &labels)?, &labels)?;
     let ids = parts.ids(&labels)?;
@@ -36,15 +37,6 @@ pub fn read_pnml(source: &Arc<Source>) -> Result<Imported, Diagnostic> {
     priority::apply(&mut net, &priorities(&parts.transitions, &labels)?)?;
     net.units = parts.units.iter().map(|&unit| read_unit(unit, &ids)).filter(|unit| !unit.is_empty()).collect();
     Ok(Imported { net, place_aliases, transition_aliases })
-}
-
-fn parse(source: &Arc<Source>) -> Result<Document<'_>, Diagnostic> {
-    Document::parse(source.text()).map_err(|error| {
-        let (text, position) = (source.text(), error.pos());
-        let line: usize = text.split_inclusive('\n').take(position.row as usize - 1).map(str::len).sum();
-        let at = text[line..].char_indices().nth(position.col as usize - 1).map_or(text.len(), |(at, _)| line + at);
-        Diagnostic::error(format!("this is not well-formed XML: {error}")).at(&source.span(at..at), "here")
-    })
 }
 
 fn the_net<'a, 'text>(document: &'a Document<'text>, labels: &Labels) -> Result<Node<'a, 'text>, Diagnostic> {
