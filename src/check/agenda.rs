@@ -61,8 +61,9 @@ fn vetted(net: &Net, question: &Question, answer: Answer) -> Answer {
 }
 
 fn replays(net: &Net, question: &Question, path: &Path) -> Option<()> {
-    let fire = |marking: Vec<u32>, &step| net.fire(step, &marking);
-    let (stem, cycle) = path.steps.split_at_checked(path.loop_from.unwrap_or(path.steps.len()))?;
+    let fire = |marking: Vec<u32>, &(step, choice)| net.fire_choosing(step, choice, &marking, &mut drop);
+    let moves: Vec<_> = path.moves().collect();
+    let (stem, cycle) = moves.split_at_checked(path.loop_from.unwrap_or(path.steps.len()))?;
     let last = stem.iter().try_fold(net.initial(), fire)?;
     let closes = cycle.iter().try_fold(last.clone(), fire)? == last;
     let arrives = match question {

@@ -7,7 +7,7 @@ use std::time::Instant;
 use num_bigint::BigUint;
 
 use crate::logic::{Automaton, Formula};
-use crate::net::{Condition, Note, TransitionId};
+use crate::net::{Choice, Condition, Note, TransitionId};
 
 /// One thing to find out about a net.
 #[derive(Clone, Debug)]
@@ -112,6 +112,8 @@ pub struct Answer {
 pub struct Path {
     /// The transitions fired.
     pub steps: Vec<TransitionId>,
+    /// For a net with a circuit, the choice made in each step: the least that will do.
+    pub choices: Vec<Choice>,
     /// The number of steps after which a loop begins: the last marking equals the one reached there.
     pub loop_from: Option<usize>,
     /// The number of steps after which the outcome is settled, if the path goes on from there. For a [`Loss`], it is
@@ -121,12 +123,19 @@ pub struct Path {
     pub unmet: Vec<usize>,
 }
 
+impl Path {
+    /// Each step with its choice.
+    pub fn moves(&self) -> impl Iterator<Item = (TransitionId, &[bool])> {
+        self.steps.iter().enumerate().map(|(at, &step)| (step, self.choices.get(at).map_or(&[][..], Vec::as_slice)))
+    }
+}
+
 /// The size of a state graph.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Counts {
     /// Reachable states.
     pub states: BigUint,
-    /// Pairs of a reachable state and an action enabled in it.
+    /// Pairs of a reachable state and an action enabled in it, once for each choice.
     pub edges: BigUint,
 }
 

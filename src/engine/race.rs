@@ -16,6 +16,9 @@ pub fn run(job: &Job, options: &Options) -> Result<(), Halt> {
         _ if job.net.state_groups().next().is_none() => explicit::run(job, &budget),
         Engine::Explicit => explicit::run(job, &budget),
         Engine::Symbolic => symbolic::run(job, &budget, &|_| {}),
+        Engine::Auto if job.net.circuit.as_ref().is_some_and(|circuit| circuit.choices().is_none()) => {
+            symbolic::run(job, &budget, &|_| {})
+        }
         Engine::Auto => race(job, options),
     }
 }

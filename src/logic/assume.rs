@@ -60,13 +60,7 @@ pub fn restrictions(
 /// What `fair skills` asks of one skill again and again: to be ready, or unable to go on.
 pub fn not_dawdling(net: &Net, skill: &SkillTerms) -> Condition {
     let blocked = |phase: u32| {
-        let in_phase = &mut |atom: &Condition| match *atom {
-            Condition::Between(group, low, high) if group == skill.phase => {
-                Condition::Constant((low..=high).contains(&phase))
-            }
-            _ => atom.clone(),
-        };
-        let enabled = Condition::any(skill.endings.iter().map(|&action| net[action].guard.map_atoms(in_phase)));
+        let enabled = Condition::any(skill.endings.iter().map(|&action| net[action].guard.given(skill.phase, phase)));
         Condition::is(skill.phase, phase) & !enabled
     };
     Condition::is(skill.phase, SkillTerms::READY)

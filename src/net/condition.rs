@@ -172,6 +172,14 @@ impl Condition {
         }
     }
 
+    /// The same condition where a group has this number. Sums and `After` stay as they are.
+    pub fn given(&self, group: GroupId, value: u32) -> Self {
+        self.map_atoms(&mut |atom| match *atom {
+            Self::Between(read, low, high) if read == group => Self::Constant((low..=high).contains(&value)),
+            _ => atom.clone(),
+        })
+    }
+
     /// Visits every group that it depends on, perhaps more than once.
     pub fn reads(&self, visit: &mut dyn FnMut(GroupId)) {
         match self {

@@ -3,6 +3,7 @@
 //! Places come in [`Group`]s, and a [`Marking`] gives each group one number. Transitions are folded: a guard and an
 //! atomic sequence of guarded [`Update`]s stand for all the ordinary transitions that their cases would unfold to.
 
+mod circuit;
 mod condition;
 mod export;
 mod fold;
@@ -11,6 +12,7 @@ mod ordinary;
 mod ranges;
 mod update;
 
+pub use circuit::{Choice, Circuit, Gate, Latch, Wire};
 pub use condition::{Condition, Place, Sum};
 pub use export::{Export, Picture};
 pub use fold::{Folding, Unbounded};
@@ -95,6 +97,8 @@ pub struct Net {
     pub transitions: Vec<Transition>,
     /// Sets of counters said to hold at most one token between them. A hint for speed, which is never trusted.
     pub units: Vec<Vec<GroupId>>,
+    /// What makes its steps take a [`Choice`]. Only a controller has one.
+    pub circuit: Option<Circuit>,
 }
 
 impl Net {
@@ -126,7 +130,7 @@ impl Net {
         self.groups.iter().map(|group| group.initial).collect()
     }
 
-    /// The plain firing rule: the marking after a transition, or `None` where it is not enabled.
+    /// The plain firing rule: the marking after a transition, or `None` where it is not enabled or needs a choice.
     pub fn fire(&self, transition: TransitionId, marking: &[u32]) -> Option<Marking> {
         self.fire_noting(transition, marking, &mut |_| {})
     }
@@ -138,12 +142,22 @@ impl Net {
         marking: &[u32],
         noted: &mut dyn FnMut(Note),
     ) -> Option<Marking> {
+        self.fire_choosing(transition, &[], marking, noted)
+    }
+
+    /// Like [`fire_noting`](Self::fire_noting), with a choice for the net's circuit.
+    pub fn fire_choosing(
+        &self,
+        transition: TransitionId,
+        choice: &[bool],
+        marking: &[u32],
+        noted: &mut dyn FnMut(Note),
+    ) -> Option<Marking> {
         let Transition { guard, updates, .. } = &self[transition];
-        guard.holds(marking).then(|| {
-            let mut next = marking.to_vec();
-            Update::apply(updates, &mut next, noted);
-            next
-        })
+        let mut next = guard.holds(marking).then(|| marking.to_vec())?;
+        self.circuit.iter().try_for_each(|circuit| circuit.react(choice, &mut next))?;
+        Update::apply(updates, &mut next, noted);
+        Some(next)
     }
 
     /// The enabled transitions, in order, each with the marking that it leads to.

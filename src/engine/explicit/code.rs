@@ -1,8 +1,10 @@
 //! Conditions and updates, compiled to masks and additions that run on a batch of packed states.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::batch::{Batch, LANES, Lanes};
+use super::circuit::Wiring;
 use super::layout::{Field, Layout};
 use crate::net::{Condition, GroupId, Place, Update};
 
@@ -35,6 +37,7 @@ pub enum Op {
     If(Test, Vec<Op>, Vec<Op>),
     /// With the number of words to compare.
     Repeat(Vec<Op>, usize),
+    React(Arc<Wiring>),
 }
 
 impl Test {
@@ -193,6 +196,7 @@ impl Op {
                     Self::run(then, batch, passed);
                     Self::run(otherwise, batch, lanes - passed);
                 }
+                Self::React(wiring) => wiring.run(batch, lanes),
                 Self::Repeat(pass, width) => {
                     let mut moving = lanes;
                     while !moving.is_empty() {

@@ -1,6 +1,7 @@
 //! The explicit engine: stores every reachable state, packed, and works on batches of them in parallel.
 
 mod batch;
+mod circuit;
 mod code;
 mod edges;
 mod graph;
@@ -30,7 +31,8 @@ pub fn run(job: &Job, budget: &Budget) -> Result<(), Halt> {
 }
 
 fn explore(job: &Job, budget: &Budget) -> Result<(), Halt> {
-    let (program, initial) = (Program::of(job.net), job.net.initial());
+    let program = job.net.circuit.iter().try_fold(Program::of(job.net), Program::choosing)?;
+    let initial = job.net.initial();
     let (mut search, mut tree) = (Search::new(&program, &initial, budget)?, Tree::new(&program, &initial, budget)?);
     let mut path_to = |test: &Test| -> Result<Vec<TransitionId>, Limit> {
         tree.path(None, &|batch| test.passing(batch, batch.lanes()))?.ok_or_else(astray)
@@ -40,7 +42,8 @@ fn explore(job: &Job, budget: &Budget) -> Result<(), Halt> {
     // Questions about single states are answered on the way, and may spare the rest of the search.
     let (mut watched, mut need_graph) = (Vec::new(), Vec::new());
     for (question, entry) in job.questions.iter().zip(job.board.entries()) {
-        match question.target() {
+        // Only the graph gives paths with choices.
+        match question.target().filter(|_| job.net.circuit.is_none()) {
             Some((target, verdict)) => watched.push((Test::compile(target, &program.layout), verdict, question, entry)),
             None => need_graph.push(entry),
         }

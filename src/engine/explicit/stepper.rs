@@ -1,13 +1,16 @@
 //! Takes every step from a batch of states.
 
+use std::sync::Arc;
+
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 use super::batch::{Batch, Lanes};
+use super::circuit::Wiring;
 use super::code::{Op, Test};
 use super::layout::Layout;
 use crate::engine::Limit;
-use crate::net::{Footprint, Net, TransitionId};
+use crate::net::{Circuit, Footprint, GroupId, Net, TransitionId, Update};
 
 /// Transitions that do the same, such as a skill's failure and its interruption.
 pub struct Move {
@@ -40,6 +43,24 @@ impl Program {
             Move { footprint: Footprint::of(&first.guard, &first.updates), transitions, guard, ops }
         });
         Self { moves: moves.collect(), guards: guards.into_iter().collect(), layout, groups: net.groups.len() }
+    }
+
+    /// The program with one move for each move and choice.
+    pub fn choosing(self, circuit: &Circuit) -> Result<Self, Limit> {
+        let choices = circuit.choices().ok_or_else(|| {
+            let most = Circuit::MAX_CHOICES;
+            Limit::Beyond(format!("the explicit engine takes at most {most} combinations of inputs"))
+        })?;
+        let react = Op::React(Arc::new(Wiring::compile(circuit, &self.layout)));
+        // No two of them are independent, which one common group is enough to say.
+        let footprint = Footprint { touched: vec![GroupId(0)], written: vec![GroupId(0)] };
+        let moves = itertools::iproduct!(&self.moves, &choices).map(|(step, choice)| {
+            let sets = circuit.free.iter().zip(choice).map(|(&group, &value)| Update::Set(group, value.into()));
+            let choose = Op::compile(&sets.collect::<Vec<_>>(), &self.layout);
+            let ops = choose.into_iter().chain([react.clone()]).chain(step.ops.clone()).collect();
+            Move { transitions: step.transitions.clone(), guard: step.guard, ops, footprint: footprint.clone() }
+        });
+        Ok(Self { moves: moves.collect(), ..self })
     }
 
     /// The state's words, then a tag whose low half is zero: no move led to it, so none is skipped from it.

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use super::circuit::Chooser;
 use super::forest::Node;
 use super::meter::Stop;
 use super::paths::Origin;
@@ -10,7 +11,7 @@ use super::saturation::Reach;
 use super::system::{BACKWARD, Pairs, System};
 use crate::engine::Limit;
 use crate::engine::temporal::Space;
-use crate::net::{Condition, Net, TransitionId};
+use crate::net::{Choice, Condition, Net, TransitionId};
 
 /// Garbage is left alone until the forest has this many branches.
 const SMALL_FOREST: usize = 1 << 19;
@@ -173,6 +174,10 @@ impl Space for Diagrams<'_> {
             }
             staying = next;
         }
+    }
+
+    fn choice(&self, transition: TransitionId, from: &[u32], into: &Set) -> Option<Choice> {
+        Chooser::new(&self.system, from).least(0, self.system.steps[transition.index()], into.node())
     }
 
     fn path(&mut self, from: &[u32], kept: &Set, goal: &Set) -> Result<Option<Vec<TransitionId>>, Limit> {

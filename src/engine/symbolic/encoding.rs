@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::meter::Stop;
 use super::relation::{Link, Relation, Relations};
 use crate::engine::budget::Budget;
-use crate::net::{Condition, GroupId, GroupKind, Net, Place, Sum, Transition, Update};
+use crate::net::{Circuit, Condition, GroupId, GroupKind, Net, Place, Sum, Transition, Update};
 
 /// The bounds that a guard puts on groups that no update has changed since.
 type Known = FxHashMap<GroupId, (u32, u32)>;
@@ -17,10 +17,11 @@ pub struct Encoding<'a> {
     /// By group.
     levels: Vec<usize>,
     pub relations: Relations<'a>,
+    circuit: Option<&'a Circuit>,
 }
 
 impl<'a> Encoding<'a> {
-    pub fn new(net: &Net, order: Vec<GroupId>, budget: &'a Budget) -> Self {
+    pub fn new(net: &'a Net, order: Vec<GroupId>, budget: &'a Budget) -> Self {
         let groups = (0..net.groups.len() as u32).map(GroupId);
         let scratch = groups.filter(|&group| matches!(net[group].kind, GroupKind::Scratch(_)));
         let (mut levels, mut maxima) = (vec![0; net.groups.len()], Vec::new());
@@ -28,7 +29,7 @@ impl<'a> Encoding<'a> {
             levels[group.index()] = maxima.len();
             maxima.push(net[group].max());
         }
-        Self { order, levels, relations: Relations::new(maxima, budget) }
+        Self { order, levels, relations: Relations::new(maxima, budget), circuit: net.circuit.as_ref() }
     }
 
     /// A marking, level by level.
@@ -42,8 +43,13 @@ impl<'a> Encoding<'a> {
             &Condition::Between(group, low, high) => Some((group, (low, high))),
             _ => None,
         });
-        let guard = self.open_test(&transition.guard, true)?;
-        let updates = self.updates(&transition.updates, &mut bounds.collect())?;
+        let (mut guard, mut known) = (self.open_test(&transition.guard, true)?, bounds.collect::<Known>());
+        if let Some(circuit) = self.circuit {
+            let reaction = self.reaction(circuit)?;
+            guard = self.relations.then(guard, reaction)?;
+            known.clear();
+        }
+        let updates = self.updates(&transition.updates, &mut known)?;
         let step = self.relations.then(guard, updates)?;
         self.close(step)
     }
@@ -102,20 +108,14 @@ impl<'a> Encoding<'a> {
     }
 
     fn update(&mut self, update: &Update, known: &mut Known) -> Result<Relation, Stop> {
-        let link = |shift, low, high| Link { shift, low, high, next: Relation::IDENTITY };
         match update {
-            Update::Set(group, value) => {
-                let (level, max) = self.place(*group);
-                let (low, high) = known.remove(group).unwrap_or((0, max));
-                let links = (low..=high.min(max)).map(|from| link(i64::from(*value) - i64::from(from), from, from));
-                self.relations.make(level, links.collect())
-            }
+            Update::Set(group, value) => self.setting(*group, *value, known.remove(group).unwrap_or((0, u32::MAX))),
             Update::Add(group, tokens) => {
                 known.remove(group);
                 let (level, max) = self.place(*group);
                 let Some(room) = max.checked_sub(tokens.unsigned_abs()) else { return Ok(Relation::EMPTY) };
                 let (low, high) = if *tokens < 0 { (max - room, max) } else { (0, room) };
-                self.relations.make(level, vec![link((*tokens).into(), low, high)])
+                self.relations.make(level, vec![Link { shift: (*tokens).into(), low, high, next: Relation::IDENTITY }])
             }
             Update::If(condition, then, otherwise) => {
                 let mut either = Relation::EMPTY;
@@ -140,6 +140,14 @@ impl<'a> Encoding<'a> {
         }
     }
 
+    /// Gives a value to a group whose number is within these bounds.
+    pub fn setting(&mut self, group: GroupId, value: u32, (low, high): (u32, u32)) -> Result<Relation, Stop> {
+        let (level, max) = self.place(group);
+        let link =
+            |from| Link { shift: i64::from(value) - i64::from(from), ..Link::keeping(from, from, Relation::IDENTITY) };
+        self.relations.make(level, (low..=high.min(max)).map(link).collect())
+    }
+
     /// Joins relations as a balanced tree, which keeps the intermediate ones few and small.
     pub fn fold(
         &mut self,
@@ -156,7 +164,7 @@ impl<'a> Encoding<'a> {
     }
 
     /// A group's level, and its largest value.
-    fn place(&self, group: GroupId) -> (usize, u32) {
+    pub fn place(&self, group: GroupId) -> (usize, u32) {
         let level = self.levels[group.index()];
         (level, self.relations.maxima[level])
     }

@@ -2,6 +2,7 @@
 
 mod algebra;
 mod cache;
+mod circuit;
 mod count;
 mod diagrams;
 mod encoding;
@@ -48,7 +49,11 @@ fn work(job: &Job, budget: &Budget, sized: &dyn Fn(f64)) -> Result<(), Halt> {
         let counted = space.attempt(|Diagrams { system, all, .. }| {
             let guards = job.net.transitions.iter().map(|transition| system.encoding.test(&transition.guard, true));
             let guards = guards.collect::<Result<Vec<_>, _>>()?;
-            count::count(&system.forest, &system.encoding.relations, all.node(), &guards)
+            let mut counts = count::count(&system.forest, &system.encoding.relations, all.node(), &guards)?;
+            if let Some(circuit) = &job.net.circuit {
+                counts.edges *= system.count_choices(circuit)?;
+            }
+            Ok(counts)
         });
         let _ = counts.set(counted.map_err(Limit::from)?);
     }

@@ -65,7 +65,8 @@ pub struct Relations<'a> {
     /// A level and its links, sorted. Links with one shift do not overlap.
     nodes: IndexSet<(usize, Box<[Link]>), FxBuildHasher>,
     unions: FxHashMap<(Relation, Relation), Relation>,
-    sequences: FxHashMap<(Relation, Relation), Relation>,
+    /// Of relations that follow each other, and of simultaneous ones.
+    sequences: [FxHashMap<(Relation, Relation), Relation>; 2],
     pub meter: Meter<'a>,
     account: Account<'a>,
 }
@@ -153,29 +154,41 @@ impl<'a> Relations<'a> {
 
     /// `first`, and then `second`.
     pub fn then(&mut self, first: Relation, second: Relation) -> Result<Relation, Stop> {
+        self.compose::<false>(first, second)
+    }
+
+    /// Two relations at once: both read the same marking, and they change different levels.
+    pub fn both(&mut self, first: Relation, second: Relation) -> Result<Relation, Stop> {
+        self.compose::<true>(first, second)
+    }
+
+    fn compose<const AT_ONCE: bool>(&mut self, first: Relation, second: Relation) -> Result<Relation, Stop> {
         match (first, second) {
             (Relation::EMPTY, _) | (_, Relation::EMPTY) => return Ok(Relation::EMPTY),
             (Relation::IDENTITY, other) | (other, Relation::IDENTITY) => return Ok(other),
             _ => {}
         }
-        if let Some(&known) = self.sequences.get(&(first, second)) {
+        if let Some(&known) = self.sequences[usize::from(AT_ONCE)].get(&(first, second)) {
             return Ok(known);
         }
         let level = self.top(first).min(self.top(second));
         let mut meeting = Vec::new();
         for a in self.links(first, level).iter() {
+            let seen = if AT_ONCE { 0 } else { a.shift };
             for b in self.links(second, level).iter() {
-                let low = i64::from(a.low).max(i64::from(b.low) - a.shift);
-                let high = i64::from(a.high).min(i64::from(b.high) - a.shift);
+                let low = i64::from(a.low).max(i64::from(b.low) - seen);
+                let high = i64::from(a.high).min(i64::from(b.high) - seen);
                 if low <= high {
                     meeting.push((Link { shift: a.shift + b.shift, low: low as u32, high: high as u32, ..*a }, b.next));
                 }
             }
         }
-        let links = meeting.into_iter().map(|(link, after)| Ok(Link { next: self.then(link.next, after)?, ..link }));
+        let links = meeting
+            .into_iter()
+            .map(|(link, after)| Ok(Link { next: self.compose::<AT_ONCE>(link.next, after)?, ..link }));
         let links = links.collect::<Result<_, Stop>>()?;
         let result = self.make(level, links)?;
-        self.sequences.insert((first, second), result);
+        self.sequences[usize::from(AT_ONCE)].insert((first, second), result);
         Ok(result)
     }
 

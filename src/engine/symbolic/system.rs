@@ -25,7 +25,7 @@ pub struct System<'a> {
     pub encoding: Encoding<'a>,
     pub forest: Forest<'a>,
     /// By transition.
-    steps: Vec<Relation>,
+    pub steps: Vec<Relation>,
     events: Option<Events>,
     /// How many other lists of events there have been.
     lists: u32,

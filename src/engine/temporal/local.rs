@@ -29,7 +29,7 @@ impl<S: Space> Solver<'_, S> {
             Formula::Eu(kept, goal) if **kept == Formula::TRUE && marking == self.initial => {
                 return self.set(goal, fair).map(|goal| !self.space.is_empty(&goal));
             }
-            Formula::Ex(next) => {
+            Formula::Ex(next) if self.space.net().circuit.is_none() => {
                 let successors = self.space.net().successors(marking).take(looks + 1).collect_vec();
                 if successors.len() <= looks {
                     let holds = |(_, it): &(_, Vec<_>)| self.holds_within(looks / successors.len(), next, fair, it);

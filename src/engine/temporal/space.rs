@@ -1,7 +1,7 @@
 //! What an engine offers to temporal logic.
 
 use crate::engine::Limit;
-use crate::net::{Condition, Net, TransitionId};
+use crate::net::{Choice, Condition, Net, TransitionId};
 
 /// The reachable states of a net, and operations on sets of them.
 pub trait Space {
@@ -43,6 +43,14 @@ pub trait Space {
 
     /// The shortest path from a marking through `kept` to `goal`. Of several, the one with the earliest transitions.
     fn path(&mut self, from: &[u32], kept: &Self::Set, goal: &Self::Set) -> Result<Option<Vec<TransitionId>>, Limit>;
+
+    /// In a net with a circuit, the least choice with which a transition takes a marking into a set.
+    fn choice(&self, transition: TransitionId, from: &[u32], into: &Self::Set) -> Option<Choice> {
+        self.net().circuit.as_ref()?.choices()?.into_iter().find(|choice| {
+            let next = self.net().fire_choosing(transition, choice, from, &mut drop);
+            next.is_some_and(|next| self.contains(into, &next))
+        })
+    }
 
     /// The reachable states outside a set.
     fn not(&mut self, set: &Self::Set) -> Result<Self::Set, Limit> {

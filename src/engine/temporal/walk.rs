@@ -33,15 +33,24 @@ impl Walk {
 
     /// Takes the first step that leads into a set, if there is one.
     pub fn step_into<S: Space>(&mut self, space: &S, into: &S::Set) -> bool {
-        let step = space.net().successors(self.here()).find(|(_, next)| space.contains(into, next));
-        let Some((transition, next)) = step else { return false };
+        let (net, here) = (space.net(), self.here());
+        let step = net.transition_ids().find_map(|transition| {
+            let choice = if net.circuit.is_some() { Some(space.choice(transition, here, into)?) } else { None };
+            let next = net.fire_choosing(transition, choice.as_deref().unwrap_or_default(), here, &mut drop)?;
+            space.contains(into, &next).then_some((transition, choice, next))
+        });
+        let Some((transition, choice, next)) = step else { return false };
         self.path.steps.push(transition);
+        self.path.choices.extend(choice);
         self.markings.push(next);
         true
     }
 
     /// Goes through `kept` to `goal`, which the caller knows to be possible.
     pub fn go<S: Space>(&mut self, space: &mut S, kept: &S::Set, goal: &S::Set) -> Result<(), Limit> {
+        if space.net().circuit.is_some() {
+            return self.go_choosing(space, kept, goal);
+        }
         if !space.contains(goal, self.here()) {
             for transition in space.path(self.here(), kept, goal)?.ok_or_else(astray)? {
                 self.fire(space.net(), transition)?;
@@ -50,9 +59,24 @@ impl Walk {
         Ok(())
     }
 
+    /// The engines' own paths have no choices, so this goes through the rings of states around the goal.
+    fn go_choosing<S: Space>(&mut self, space: &mut S, kept: &S::Set, goal: &S::Set) -> Result<(), Limit> {
+        let (mut ring, mut unseen, mut nearer) = (goal.clone(), kept.clone(), Vec::new());
+        while !space.contains(&ring, self.here()) {
+            if space.is_empty(&ring) {
+                return Err(astray());
+            }
+            unseen = space.minus(&unseen, &ring)?;
+            let wider = space.before(&unseen, &ring)?;
+            nearer.push(std::mem::replace(&mut ring, wider));
+        }
+        nearer.iter().rev().all(|ring| self.step_into(space, ring)).then_some(()).ok_or_else(astray)
+    }
+
     /// Forgets all but the first `steps` steps.
     pub fn truncate(&mut self, steps: usize) {
         self.path.steps.truncate(steps);
+        self.path.choices.truncate(steps);
         self.markings.truncate(steps + 1);
     }
 

@@ -20,7 +20,7 @@ pub fn plain(net: &Net) -> Result<Net, Diagnostic> {
             Err(Diagnostic::error(format!("`{name}` takes a kind of step that cannot be exported")))
         }
     });
-    Ok(Net { groups: net.groups.clone(), transitions: transitions.collect::<Result<_, _>>()?, units: Vec::new() })
+    Ok(Net { groups: net.groups.clone(), transitions: transitions.collect::<Result<_, _>>()?, ..Net::default() })
 }
 
 /// The condition and the updates of each part of a `Repeat`.

@@ -71,7 +71,11 @@ pub fn candidates(net: &Net) -> impl Iterator<Item = Vec<GroupId>> {
         let touched = Footprint::of(&transition.guard, &transition.updates).touched;
         touched.iter().filter_map(|group| groups.binary_search(group).ok()).collect()
     });
-    let ties = Ties::new(groups.len(), ties);
+    let pairs = net.circuit.iter().flat_map(|circuit| &circuit.ties);
+    let pairs = pairs.map(|pair| pair.iter().filter_map(|group| groups.binary_search(group).ok()).collect_vec());
+    // A circuit's own order follows its program, which usually keeps together what works together.
+    let own = net.circuit.as_ref().map(|_| pairs.clone().flatten().chain(0..groups.len()).unique().collect());
+    let ties = Ties::new(groups.len(), ties.chain(pairs));
     let methods: [fn(&Ties) -> Order; 6] = [
         |ties| ties.around(&ties.hubs(), cluster::order),
         |ties| ties.around(&[], cluster::order),
@@ -80,6 +84,6 @@ pub fn candidates(net: &Net) -> impl Iterator<Item = Vec<GroupId>> {
         |ties| ties.around(&ties.hubs(), sweep::order),
         |ties| ties.upright((0..ties.groups()).collect()),
     ];
-    let orders = methods.into_iter().map(move |method| method(&ties)).unique();
+    let orders = own.into_iter().chain(methods.into_iter().map(move |method| method(&ties))).unique();
     orders.map(move |order| order.into_iter().map(|at| groups[at]).collect())
 }
