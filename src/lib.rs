@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod engine;
+pub mod esterel;
 pub mod logic;
 pub mod model;
 pub mod net;

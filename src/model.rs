@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::engine::Options;
+use crate::esterel::Controller;
 use crate::logic::Vocabulary;
 use crate::net::{self, GroupId, Net};
 use crate::skillset::{self, Compiled, EndingKind};
@@ -13,7 +15,7 @@ use crate::source::{Diagnostic, Error, Source};
 pub struct ModelFile {
     /// The file. Its extension tells its language.
     pub path: PathBuf,
-    /// The `NAME` of `NAME=FILE.rl`.
+    /// The `NAME` of `NAME=FILE.rl`, or the main module in `NAME=FILE.strl`.
     pub instance: Option<String>,
 }
 
@@ -35,6 +37,7 @@ enum Language {
     Skillset,
     Pnml,
     Tina,
+    Esterel,
 }
 
 impl Language {
@@ -43,15 +46,16 @@ impl Language {
             Some("rl") => return Ok(Self::Skillset),
             Some("pnml" | "xml") => return Ok(Self::Pnml),
             Some("net") => return Ok(Self::Tina),
+            Some("strl") => return Ok(Self::Esterel),
             Some("props") => "put `-p` before a property file",
             _ if path.is_dir() => "this is a folder; name the files in it",
-            _ => "a model's name ends in .rl, .pnml, .xml or .net",
+            _ => "a model's name ends in .rl, .pnml, .xml, .net or .strl",
         };
         Err(Diagnostic::error(format!("`{}` is not a model file", path.display())).help(help.to_owned()))
     }
 }
 
-/// Skillsets that run side by side, or one net from another tool.
+/// Skillsets that run side by side, one net from another tool, or a controller.
 #[derive(Clone, Debug)]
 pub struct Model {
     front: Front,
@@ -63,11 +67,17 @@ pub struct Model {
 enum Front {
     Skillsets(Compiled),
     Net(Net, Vocabulary),
+    Controller(Controller),
 }
 
 impl Model {
-    /// Reads any number of skillset files, or one net.
+    /// Reads any number of skillset files, one net, or the files of one controller.
     pub fn load(files: impl IntoIterator<Item: Into<ModelFile>>) -> Result<Self, Error> {
+        Self::load_within(files, &Options::default())
+    }
+
+    /// Like [`load`](Self::load), with limits on the search for a controller's faulty instants.
+    pub fn load_within(files: impl IntoIterator<Item: Into<ModelFile>>, options: &Options) -> Result<Self, Error> {
         let files: Vec<ModelFile> = files.into_iter().map(Into::into).collect();
         let mut inputs = Vec::new();
         for ModelFile { path, instance } in &files {
@@ -75,6 +85,8 @@ impl Model {
             if language == Language::Skillset {
                 let input = skillset::Input::file(path);
                 inputs.push(instance.iter().fold(input, |input, name| input.named(name)));
+            } else if language == Language::Esterel {
+                return Self::load_controller(&files, options);
             } else if files.len() == 1 && instance.is_none() {
                 return Self::import(Source::read(path)?, language);
             } else {
@@ -90,6 +102,7 @@ impl Model {
     pub fn parse(source: Arc<Source>) -> Result<Self, Error> {
         match Language::of(source.name().as_ref())? {
             Language::Skillset => Self::compile(&[skillset::Input::text(source)]),
+            Language::Esterel => Self::controlled(vec![source], None, &Options::default()),
             language => Self::import(source, language),
         }
     }
@@ -105,6 +118,27 @@ impl Model {
         Ok(Self { front: Front::Skillsets(compiled), sources, warnings })
     }
 
+    fn load_controller(files: &[ModelFile], options: &Options) -> Result<Self, Error> {
+        let mut sources = Vec::new();
+        for ModelFile { path, .. } in files {
+            if Language::of(path)? != Language::Esterel {
+                return Err(
+                    Diagnostic::error(format!("{} cannot be combined with a controller", path.display())).into()
+                );
+            }
+            sources.push(Source::read(path)?);
+        }
+        let mut mains = files.iter().filter_map(|file| file.instance.as_deref());
+        match (mains.next(), mains.next()) {
+            (main, None) => Self::controlled(sources, main, options),
+            _ => Err(Diagnostic::error("a controller has one main module, so only one file takes `NAME=`").into()),
+        }
+    }
+
+    fn controlled(sources: Vec<Arc<Source>>, main: Option<&str>, options: &Options) -> Result<Self, Error> {
+        Ok(Self { front: Front::Controller(Controller::load(&sources, main, options)?), sources, warnings: Vec::new() })
+    }
+
     fn import(source: Arc<Source>, language: Language) -> Result<Self, Error> {
         let read = if language == Language::Pnml { net::read_pnml } else { net::read_tina };
         let net::Imported { net, place_aliases, transition_aliases } = read(&source)?;
@@ -117,7 +151,7 @@ impl Model {
     pub fn net(&self) -> &Net {
         match &self.front {
             Front::Skillsets(compiled) => &compiled.net,
-            Front::Net(net, _) => net,
+            Front::Net(net, _) | Front::Controller(Controller { net, .. }) => net,
         }
     }
 
@@ -125,16 +159,27 @@ impl Model {
     pub fn vocabulary(&self) -> &Vocabulary {
         match &self.front {
             Front::Skillsets(compiled) => &compiled.vocabulary,
-            Front::Net(_, vocabulary) => vocabulary,
+            Front::Net(_, vocabulary) | Front::Controller(Controller { vocabulary, .. }) => vocabulary,
         }
     }
 
-    /// Its skillsets, unless it is a net from another tool.
+    /// Its skillsets, unless it is a net from another tool or a controller.
     pub fn skillsets(&self) -> Option<&Compiled> {
         match &self.front {
             Front::Skillsets(compiled) => Some(compiled),
-            Front::Net(..) => None,
+            Front::Net(..) | Front::Controller(_) => None,
         }
+    }
+
+    /// Its controller, if it is one.
+    pub fn controller(&self) -> Option<&Controller> {
+        if let Front::Controller(controller) = &self.front { Some(controller) } else { None }
+    }
+
+    /// Refuses a controller to a command that knows steps only by their actions, and so not by their inputs.
+    pub fn refuse_controller(&self) -> Result<(), Diagnostic> {
+        let fault = || Diagnostic::error("this command does not take an Esterel controller");
+        self.controller().map_or(Ok(()), |_| Err(fault().help("`check` and `states` do".to_owned())))
     }
 
     /// Every text that it was read from, included files too.

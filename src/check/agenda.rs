@@ -31,6 +31,11 @@ impl<'a> Agenda<'a> {
         Ticket { view, range: first..self.questions[view].len() }
     }
 
+    pub fn give_up(self, limit: &Limit) -> Answers {
+        let unknown = Answer { verdict: Err(limit.clone()), paths: Ok(Vec::new()) };
+        Answers(self.questions.iter().map(|questions| vec![unknown.clone(); questions.len()]).collect())
+    }
+
     pub fn answer(self, options: &Options) -> Answers {
         let answer = |(view, questions): (&View, &Vec<Question>)| {
             if questions.is_empty() {

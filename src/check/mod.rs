@@ -27,6 +27,7 @@ mod allow;
 mod findings;
 mod inspection;
 mod lint;
+mod outputs;
 mod properties;
 mod refusal;
 mod replay;
@@ -101,7 +102,12 @@ impl Checker {
 
     /// Counts the states and edges that are reachable under the assumptions.
     pub fn count(&self, options: &Options) -> Result<Counts, Limit> {
-        engine::count(&self.requirements.net, options)
+        self.doubt().map_or_else(|| engine::count(&self.requirements.net, options), |limit| Err(limit.clone()))
+    }
+
+    /// The limit that left it open whether a controller has a meaning at all.
+    fn doubt(&self) -> Option<&Limit> {
+        self.model.controller()?.doubt.as_ref()
     }
 
     /// Judges the properties and runs the built-in checks. What a limit cuts short is reported as unknown.
@@ -111,7 +117,12 @@ impl Checker {
         let asked: Vec<_> = properties.clone().map(|property| self.pose(property, scope, &mut agenda)).collect();
         let inspections = self.inspections(scope.builtin);
         let posed: Vec<_> = inspections.iter().map(|one| allow::Posed::new(&**one, self, &mut agenda)).collect();
-        let answers = agenda.answer(options);
+        let outputs = self.pose_outputs(scope, &mut agenda);
+        let answers = match self.doubt() {
+            Some(limit) => agenda.give_up(limit),
+            None => agenda.answer(options),
+        };
+        let outputs = self.judge_outputs(&outputs, &answers);
 
         let properties: Vec<_> =
             properties.zip(asked).map(|(property, asked)| self.judge(property, asked, &answers)).collect();
@@ -120,7 +131,7 @@ impl Checker {
         for posed in posed.iter().filter(|posed| posed.inspection.applies(&properties)) {
             posed.conclude(&answers, &mut findings);
         }
-        Report { properties, builtin: scope.builtin, ..findings.report(Command::Check) }
+        Report { properties, outputs, builtin: scope.builtin, ..findings.report(Command::Check) }
     }
 
     /// A report with no results yet, which says what they rest on.

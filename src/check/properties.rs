@@ -70,7 +70,8 @@ impl Checker {
             condition.reads(&mut |group| groups.extend([group.index()]));
             condition.clone()
         });
-        groups.into_iter().filter(|&group| group < self.variables.len()).collect()
+        // A controller's last instant already shows all its signals.
+        groups.into_iter().filter(|&group| group < self.variables.len() && self.model.controller().is_none()).collect()
     }
 
     /// Suggests `fair skills` for a loop that it would rule out.

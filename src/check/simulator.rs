@@ -83,7 +83,7 @@ impl<'a> Simulator<'a> {
 
     /// Takes a step, or says why it is refused.
     pub fn take(&mut self, action: TransitionId) -> Result<(), String> {
-        let Some(step) = self.checker.step(action, &mut self.markings[0]) else {
+        let Some(step) = self.checker.step(action, &[], &mut self.markings[0]) else {
             return Err(self.refusal(action).unwrap_or_default());
         };
         for (view, marking) in self.checker.requirements.views.iter().zip(&mut self.markings).skip(1) {

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use super::Checker;
 use crate::engine::Path;
+use crate::esterel::Controller;
 use crate::model::Model;
 use crate::net::{GroupKind, Marking, TransitionId};
-use crate::report::{Change, Mention, Role, Step, Stop, Trace, Variable};
+use crate::report::{Change, Guess, Instant, Mention, Role, Step, Stop, Trace, Variable, one_line};
 use crate::skillset::Label;
 
-/// One variable for each group, at the same position. Only scratch groups, which come last, are left out.
+/// One variable for each group, at the same position. Only scratch groups, which come last, are left out, and a
+/// controller's groups after its inputs and outputs.
 pub fn variables(model: &Model) -> Arc<[Variable]> {
     let variables = model.net().groups.iter().map_while(|group| {
         let (role, values) = match &group.kind {
@@ -20,6 +22,11 @@ pub fn variables(model: &Model) -> Arc<[Variable]> {
         Some(Variable { name: group.name.clone(), role, values, initial: group.initial })
     });
     let mut variables: Vec<Variable> = variables.collect();
+    if let Some(Controller { vocabulary, .. }) = model.controller() {
+        variables.truncate(vocabulary.inputs.len() + vocabulary.outputs.len());
+        vocabulary.inputs.iter().for_each(|input| variables[input.index()].role = Role::Input);
+        vocabulary.outputs.iter().for_each(|output| variables[output.index()].role = Role::Output);
+    }
     model.vocabulary().skills.iter().for_each(|skill| variables[skill.phase.index()].role = Role::Skill);
     variables.into()
 }
@@ -28,12 +35,22 @@ pub fn mention(label: &Label) -> Mention {
     Mention { text: label.name.clone(), location: label.span.clone() }
 }
 
+fn instant(controller: &Controller, before: &[u32], choice: &[bool], after: &[u32]) -> Instant {
+    let reaction = controller.reaction(after);
+    let [inputs, outputs] =
+        [reaction.inputs, reaction.outputs].map(|names| names.into_iter().map(From::from).collect());
+    let guesses = controller.guesses(before, choice).into_iter();
+    let data = guesses.map(|(span, value)| Guess { text: one_line(span.text()), location: span.clone(), value });
+    Instant { inputs, outputs, data: data.collect() }
+}
+
 impl Checker {
     /// Takes a path on the plain firing rule, if it can be taken.
     pub(super) fn trace(&self, path: &Path) -> Option<Trace> {
         let net = &self.requirements.net;
         let mut marking = net.initial();
-        let steps = path.steps.iter().map(|&action| self.step(action, &mut marking)).collect::<Option<_>>()?;
+        let steps =
+            path.moves().map(|(action, choice)| self.step(action, choice, &mut marking)).collect::<Option<_>>()?;
         Some(Trace {
             variables: self.variables.clone(),
             steps,
@@ -45,14 +62,15 @@ impl Checker {
     }
 
     /// Takes one step from a marking, if the action is enabled there.
-    pub(super) fn step(&self, action: TransitionId, marking: &mut Marking) -> Option<Step> {
+    pub(super) fn step(&self, action: TransitionId, choice: &[bool], marking: &mut Marking) -> Option<Step> {
         let (net, mut notes) = (&self.requirements.net, Vec::new());
-        let next = net.fire_noting(action, marking, &mut |note| notes.push(note))?;
+        let next = net.fire_choosing(action, choice, marking, &mut |note| notes.push(note))?;
+        let instant = self.model.controller().map(|controller| instant(controller, marking, choice, &next));
         let changes = (0..self.variables.len()).map(|at| Change { variable: at, from: marking[at], to: next[at] });
         let changes = changes.filter(|change| change.from != change.to).collect();
         *marking = next;
 
-        let step = Step { action: net[action].name.clone(), changes, ..Step::default() };
+        let step = Step { action: net[action].name.clone(), changes, instant, ..Step::default() };
         let Some(skillsets) = self.model.skillsets() else { return Some(step) };
         let explanation = skillsets.explain(action, &notes);
         let stopped = explanation.stopped.into_iter().map(|stop| Stop {

@@ -38,7 +38,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Outcome {
         let started = Instant::now();
-        let checker = self.inputs.load(&self.formulas)?;
+        let checker = self.inputs.load_within(&self.formulas, &self.reporting.exploration.options(started))?;
         let scope = Scope { builtin: !self.no_builtin, traces: !self.no_traces };
         self.reporting.run(started, &checker, |options| Ok(checker.check(scope, options)))
     }

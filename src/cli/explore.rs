@@ -54,9 +54,9 @@ fn parse_size(text: &str) -> Result<ByteSize, String> {
 }
 
 impl Exploration {
-    /// Runs `job` under these options, with progress on a terminal. Ctrl-C makes it return what it knows.
-    pub fn run<T>(&self, started: Instant, job: impl FnOnce(&Options) -> T) -> (T, Effort) {
-        let options = Options {
+    /// The options for a run that began at this time.
+    pub fn options(&self, started: Instant) -> Options {
+        Options {
             engine: match self.engine {
                 Engine::Auto => engine::Engine::Auto,
                 Engine::Explicit => engine::Engine::Explicit,
@@ -66,7 +66,12 @@ impl Exploration {
             deadline: self.timeout.and_then(|timeout| started.checked_add(timeout)),
             memory: self.memory.map(|size| size.as_u64()),
             progress: Arc::default(),
-        };
+        }
+    }
+
+    /// Runs `job` under these options, with progress on a terminal. Ctrl-C makes it return what it knows.
+    pub fn run<T>(&self, started: Instant, job: impl FnOnce(&Options) -> T) -> (T, Effort) {
+        let options = self.options(started);
         stop_on_interrupt(options.progress.clone());
         let effort = Effort { started, progress: options.progress.clone(), quiet: self.quiet };
         let result = std::thread::scope(|scope| {

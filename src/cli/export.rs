@@ -58,6 +58,7 @@ impl Args {
             return Err(Diagnostic::error("`--states` draws a picture, so it needs `--to dot` or `--to svg`").into());
         }
         let checker = Checker::new(Model::load(&self.models)?, &[], &[])?;
+        checker.model().refuse_controller()?;
         console::diagnose(checker.warnings());
         self.output.iter().try_for_each(|path| files::vet(path, &checker))?;
         let model = checker.model();

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use skillcheck::check::Checker;
+use skillcheck::engine::Options;
 use skillcheck::model::{Model, ModelFile};
 use skillcheck::source::{Error, Source};
 
@@ -10,7 +11,7 @@ use super::{console, project};
 
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// Skillsets (.rl) or one net (.pnml, .xml, .net); NAME=FILE.rl loads a skillset under another name
+    /// Skillsets (.rl), one net (.pnml, .xml, .net) or a controller (.strl); NAME=FILE.rl loads a skillset under another name
     /// [default: those in skillcheck.toml]
     #[arg(value_name = "MODEL")]
     models: Vec<PathBuf>,
@@ -23,14 +24,21 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    /// Reads the files, and shows their warnings.
+    /// Reads the files, which must not be a controller's, and shows their warnings.
     pub fn load(&self, formulas: &[String]) -> Result<Checker, Error> {
+        let checker = self.load_within(formulas, &Options::default())?;
+        checker.model().refuse_controller()?;
+        Ok(checker)
+    }
+
+    /// Like [`load`](Self::load), for the commands that take a controller, whose reading may need the engines.
+    pub fn load_within(&self, formulas: &[String], options: &Options) -> Result<Checker, Error> {
         let (models, standing) = match &self.project {
             Some(path) => project::read(path)?,
             None if self.models.is_empty() => project::read(&project::find()?)?,
             None => (self.models.iter().map(ModelFile::from).collect(), Vec::new()),
         };
-        let model = Model::load(models)?;
+        let model = Model::load_within(models, options)?;
         // Naming a file that the project already has must not define its properties twice.
         let mut seen = std::collections::HashSet::new();
         let paths = standing.iter().chain(&self.properties);

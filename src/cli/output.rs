@@ -50,7 +50,7 @@ pub struct Reporting {
     #[arg(long)]
     deny_warnings: bool,
     #[command(flatten)]
-    exploration: Exploration,
+    pub exploration: Exploration,
 }
 
 impl Reporting {

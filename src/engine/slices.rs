@@ -111,7 +111,7 @@ fn join(partial: &[Answer], if_reached: bool) -> Answer {
         paths
             .concat()
             .into_iter()
-            .min_by_key(|path: &Path| (path.steps.len(), path.steps.clone()))
+            .min_by_key(|path: &Path| (path.steps.len(), path.steps.clone(), path.choices.clone()))
             .into_iter()
             .collect()
     };

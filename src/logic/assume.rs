@@ -2,7 +2,7 @@
 
 use super::{Assumption, Restriction, SkillTerms, Vocabulary};
 use crate::net::{Condition, Net, TransitionId};
-use crate::source::Span;
+use crate::source::{Diagnostic, Span};
 
 /// The net in which each action also needs what the assumptions ask of it.
 pub fn narrow(net: &Net, assumptions: &[(Assumption, Vec<Condition>)]) -> Net {
@@ -17,6 +17,27 @@ pub fn narrow(net: &Net, assumptions: &[(Assumption, Vec<Condition>)]) -> Net {
         transition.guard = transition.guard.clone() & Condition::all(needs);
     }
     net
+}
+
+/// The net whose inputs are tied as well. Some choice must be left, or every property would hold for want of a run.
+pub fn tie(mut net: Net, tied: &[(Span, Condition)]) -> Result<Net, Diagnostic> {
+    let nothing = vec![0; net.groups.len()];
+    let Some(circuit) = &mut net.circuit else { return Ok(net) };
+    for (span, condition) in tied {
+        circuit.allowed = circuit.allowed.clone() & condition.clone();
+        // Relations only force inputs or exclude them, so it is enough to try those that are forced and no others.
+        let mut rest = circuit.allowed.clone();
+        while let Some(&Condition::Between(input, ..)) =
+            rest.conjuncts().iter().find(|it| matches!(it, Condition::Between(_, 1, 1)))
+        {
+            rest = rest.given(input, 1);
+        }
+        if !rest.holds(&nothing) {
+            let fault = Diagnostic::error("no instant can meet the assumptions and the input relations");
+            return Err(fault.at(span, "this contradicts the others"));
+        }
+    }
+    Ok(net)
 }
 
 /// The starts and sets of endings that narrowing `net` to `narrowed` may have removed.

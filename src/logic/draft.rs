@@ -36,6 +36,8 @@ pub struct Draft {
     pub properties: IndexMap<String, Pending>,
     /// Each with what it asks of each of its actions.
     pub assumptions: Vec<(Assumption, Vec<Condition>)>,
+    /// What `assume present` and `assume absent` ask of a controller's inputs.
+    pub tied: Vec<(Span, Condition)>,
     pub fairness: Vec<(Fairness, Condition)>,
     pub allows: Vec<Allow>,
     pub faults: Vec<Diagnostic>,
@@ -48,6 +50,7 @@ impl Draft {
             probes: Probes::new(net),
             properties: IndexMap::new(),
             assumptions: Vec::new(),
+            tied: Vec::new(),
             fairness: Vec::new(),
             allows: Vec::new(),
             faults: Vec::new(),

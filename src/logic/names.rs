@@ -28,6 +28,8 @@ pub enum Kind {
     Resource,
     Action,
     Place,
+    Input,
+    Output,
     Skillset,
     /// Anything that a finding can be about.
     Subject,
@@ -35,7 +37,8 @@ pub enum Kind {
 
 impl Kind {
     /// The kinds that formulas speak of.
-    pub const IN_FORMULAS: [Self; 5] = [Self::Skill, Self::Resource, Self::Action, Self::Place, Self::Skillset];
+    pub const IN_FORMULAS: [Self; 7] =
+        [Self::Skill, Self::Resource, Self::Action, Self::Place, Self::Input, Self::Output, Self::Skillset];
 
     /// How to ask about a thing of this kind.
     fn example(self, name: &str) -> String {
@@ -44,6 +47,8 @@ impl Kind {
             Self::Resource => format!("`{name} == STATE`"),
             Self::Action => format!("`enabled({name})` or `did({name})`"),
             Self::Place => format!("`tokens({name}) >= 1`"),
+            Self::Input => format!("`present({name})`"),
+            Self::Output => format!("`emitted({name})`"),
             Self::Skillset | Self::Subject => format!("`{name}.*` or `{name} : STATE`"),
         }
     }
@@ -94,14 +99,14 @@ struct Table {
 
 /// Every name of a model.
 pub struct Names {
-    tables: [Table; 6],
+    tables: [Table; 8],
     imported: bool,
 }
 
 impl Names {
     /// Positions are those of the vocabulary's lists and, for actions, of the net's transitions.
     pub fn new(net: &Net, vocabulary: &Vocabulary) -> Self {
-        let imported = !vocabulary.places.is_empty();
+        let imported = !vocabulary.places.is_empty() || net.circuit.is_some();
         let table = |noun, names: Vec<String>, aliases: Vec<(&str, usize)>| {
             let spellings = names.iter().map(String::as_str).zip(0..);
             let short = spellings.clone().filter_map(|(name, at)| Some((name.split_once('.')?.1, at)));
@@ -129,6 +134,8 @@ impl Names {
             table("resource", resources, Vec::new()),
             table(if imported { "transition" } else { "action" }, actions, transitions.collect()),
             table("place", vocabulary.places.iter().map(name_of).collect(), places.collect()),
+            table("input", vocabulary.inputs.iter().map(name_of).collect(), Vec::new()),
+            table("output", vocabulary.outputs.iter().map(name_of).collect(), Vec::new()),
             table("skillset", skillsets.into_iter().collect(), Vec::new()),
             table("subject", subjects.into_iter().collect(), Vec::new()),
         ];

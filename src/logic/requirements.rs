@@ -87,8 +87,8 @@ impl Requirements {
 
     /// Applies the assumptions, and puts each property on the view that it needs.
     fn finish(draft: Draft, model: &Net, vocabulary: &Vocabulary) -> Result<Self, Diagnostic> {
-        let Draft { probes, properties, assumptions, fairness, mut allows, mut budget, .. } = draft;
-        let net = Arc::new(assume::narrow(model, &assumptions));
+        let Draft { probes, properties, assumptions, tied, fairness, mut allows, mut budget, .. } = draft;
+        let net = Arc::new(assume::tie(assume::narrow(model, &assumptions), &tied)?);
         let assumptions: Vec<_> = assumptions.into_iter().map(|(assumption, _)| assumption).collect();
         let restrictions = assume::restrictions(model, &net, vocabulary, &assumptions);
 

@@ -11,6 +11,10 @@ pub struct Vocabulary {
     pub skills: Vec<SkillTerms>,
     /// The counters of an imported net.
     pub places: Vec<GroupId>,
+    /// A controller's inputs, each 1 after an instant in which it was present.
+    pub inputs: Vec<GroupId>,
+    /// Its outputs, each 1 after an instant that emitted it.
+    pub outputs: Vec<GroupId>,
     /// Second names of an imported net's places: PNML has both ids and names.
     pub place_aliases: Vec<(String, GroupId)>,
     /// Second names of its transitions.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::{Mention, Role, Trace, Variable};
+use super::{Instant, Mention, Role, Trace, Variable};
 use crate::engine::Counts;
 use crate::source::Span;
 
@@ -53,6 +53,9 @@ impl Serialize for Trace {
         map.serialize_entry("no_return", &self.no_return)?;
         map.serialize_entry("decided_after", &self.decided_after)?;
         map.serialize_entry("deadlock", &self.deadlock)?;
+        if self.relies_on_data() {
+            map.serialize_entry("relies_on_data", &true)?;
+        }
         if !self.unmet.is_empty() {
             map.serialize_entry("unmet", &self.unmet)?;
         }
@@ -70,6 +73,8 @@ impl Serialize for Steps<'_> {
             action: &'a str,
             #[serde(skip_serializing_if = "Option::is_none")]
             location: Option<&'a Span>,
+            #[serde(flatten)]
+            instant: Option<&'a Instant>,
             stopped: Vec<&'a str>,
             #[serde(skip_serializing_if = "Vec::is_empty")]
             broken: Vec<&'a Mention>,
@@ -83,6 +88,7 @@ impl Serialize for Steps<'_> {
             Step {
                 action: &step.action,
                 location: step.location.as_ref(),
+                instant: step.instant.as_ref(),
                 stopped: step.stopped.iter().map(|stop| stop.skill.as_str()).collect(),
                 broken: step.stopped.iter().flat_map(|stop| &stop.invariants).collect(),
                 skipped: &step.skipped,
@@ -98,6 +104,8 @@ impl Serialize for State<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if self.0.iter().any(|variable| variable.role == Role::Place) {
             serializer.collect_map([("places", Values(self, Role::Place))])
+        } else if self.0.iter().any(|variable| matches!(variable.role, Role::Input | Role::Output)) {
+            serializer.collect_map([("inputs", Values(self, Role::Input)), ("outputs", Values(self, Role::Output))])
         } else {
             serializer.collect_map([("resources", Values(self, Role::Resource)), ("skills", Values(self, Role::Skill))])
         }

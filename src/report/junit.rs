@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Command, Report, Severity, Verdict, titled};
+use super::{Command, Emitted, Report, Severity, Verdict, titled};
 
 impl Report {
     /// Writes one test for each property, each finding, and each check that found nothing. What is unknown is an
@@ -21,6 +21,15 @@ impl Report {
                 Verdict::Unknown => unknown(property.reason.as_deref().unwrap_or_default()),
             };
             properties.add_test_case(test("property", &property.name, status));
+        }
+
+        let mut outputs = TestSuite::new("outputs");
+        for output in &self.outputs {
+            let status =
+                if output.emitted == Emitted::Unknown { unknown(&output.remark()) } else { TestCaseStatus::success() };
+            let mut case = test("output", &output.name, status);
+            case.set_system_out(output.text());
+            outputs.add_test_case(case);
         }
 
         let mut checks = TestSuite::new(if self.command == Command::Lint { "lints" } else { "built-in checks" });
@@ -45,7 +54,7 @@ impl Report {
         }
 
         let mut report = quick_junit::Report::new("skillcheck");
-        for mut suite in [properties, checks].into_iter().filter(|suite| !suite.test_cases.is_empty()) {
+        for mut suite in [properties, outputs, checks].into_iter().filter(|suite| !suite.test_cases.is_empty()) {
             suite.add_properties(self.premises().map(|(kind, text)| quick_junit::Property::new(kind, text)));
             report.add_test_suite(suite);
         }

@@ -1,5 +1,6 @@
 //! What a run found, as plain data, and the formats that show it.
 
+mod controller;
 mod grouping;
 mod html;
 mod json;
@@ -11,6 +12,7 @@ mod trace;
 
 use serde::Serialize;
 
+pub use controller::{Emitted, Guess, Instant, Output};
 pub use json::write_json;
 pub(crate) use saved::SavedState;
 pub use saved::{Departure, Replay, Replays, SavedTrace};
@@ -28,6 +30,9 @@ pub struct Report {
     pub models: Vec<String>,
     /// The verdict on each property, in the order written.
     pub properties: Vec<Property>,
+    /// For a controller of which no property is asked, whether it can emit each output.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<Output>,
     /// Whether all the built-in checks, or all the lints, were asked for.
     pub builtin: bool,
     /// The checks that ran.
@@ -242,11 +247,15 @@ impl Report {
         let fails = |finding: &Finding| deny_warnings || finding.severity == Severity::Error;
         if some_property(Verdict::Violated) || self.findings.iter().any(fails) {
             Verdict::Violated
-        } else if some_property(Verdict::Unknown) || !self.unknown.is_empty() {
+        } else if some_property(Verdict::Unknown) || !self.unknown.is_empty() || self.unknown_outputs() > 0 {
             Verdict::Unknown
         } else {
             Verdict::Holds
         }
+    }
+
+    fn unknown_outputs(&self) -> usize {
+        self.outputs.iter().filter(|output| output.emitted == Emitted::Unknown).count()
     }
 
     /// Each finding, with the causes that it comes of.

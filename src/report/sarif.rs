@@ -6,18 +6,22 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Cause, Finding, Property, Report, Step, Trace, Verdict, titled};
+use super::{Cause, Emitted, Finding, Output, Property, Report, Step, Trace, Verdict, titled};
 use crate::source::Span;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const PROPERTY_RULE: &str = "property";
+const OUTPUT_RULE: &str = "output";
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 impl Report {
     /// Writes one result for each violated property, each finding and each unknown, with traces as code flows.
     pub fn write_sarif(&self, out: &mut dyn Write) -> io::Result<()> {
         let described = self.checks.iter().map(|rule| (rule.name, rule.finds, rule.severity.name()));
-        let rules = [(PROPERTY_RULE, "A property that is violated", "error")].into_iter().chain(described);
+        let rules = [(PROPERTY_RULE, "A property that is violated", "error")]
+            .into_iter()
+            .chain(described)
+            .chain(self.outputs.first().map(|_| (OUTPUT_RULE, "Whether a controller can emit an output", "none")));
         let rules = rules.map(|(id, finds, level)| {
             json!({ "id": id, "shortDescription": { "text": finds }, "defaultConfiguration": { "level": level } })
         });
@@ -26,6 +30,7 @@ impl Report {
         });
         let results = (self.properties.iter().filter_map(|property| self.property_result(property)))
             .chain(self.findings_with_causes().map(|(finding, causes)| self.finding_result(finding, &causes)))
+            .chain(self.outputs.iter().map(|output| self.output_result(output)))
             .chain(unknown);
         let driver = json!({
             "name": env!("CARGO_PKG_NAME"),
@@ -54,6 +59,16 @@ impl Report {
                 Some(self.result(PROPERTY_RULE, name, "error", &text, location.as_ref(), property.trace.as_ref()))
             }
         }
+    }
+
+    fn output_result(&self, output: &Output) -> Value {
+        if output.emitted == Emitted::Unknown {
+            return self.open(OUTPUT_RULE, &output.name, &output.remark(), None);
+        }
+        let text = format!("{} is {} {}", output.name, output.emitted.name(), output.remark());
+        let mut result = self.result(OUTPUT_RULE, &output.name, "none", text.trim_end(), None, output.trace.as_ref());
+        result["kind"] = "informational".into();
+        result
     }
 
     fn finding_result(&self, finding: &Finding, causes: &[&Cause]) -> Value {
@@ -132,16 +147,17 @@ fn message(text: &str) -> Value {
 }
 
 fn describe(trace: &Trace, position: usize, step: &Step) -> String {
-    let changes = step.changes.iter().map(|change| {
+    let changes = step.changes.iter().filter(|_| step.instant.is_none()).map(|change| {
         let variable = &trace.variables[change.variable];
         format!("{}: {} -> {}", variable.name, variable.show(change.from), variable.show(change.to))
     });
     let broken = step.stopped.iter().flat_map(|stop| &stop.invariants).map(|one| format!("{} is false", one.text));
     let looping = (trace.loop_from == Some(position)).then(|| "the loop begins with this step".to_owned());
     let fatal = (trace.no_return == Some(position + 1)).then(|| "this is the step of no return".to_owned());
-    [step.action.clone()]
+    [step.title()]
         .into_iter()
         .chain(changes)
+        .chain(step.guesses().iter().map(ToString::to_string))
         .chain(broken)
         .chain(looping)
         .chain(fatal)

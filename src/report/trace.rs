@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::Mention;
+use super::{Guess, Instant, Mention};
 use crate::source::Span;
 
 /// A run from the initial state. It stores what each step changes; its JSON form has every state in full.
@@ -29,7 +29,7 @@ pub struct Trace {
     pub watched: Vec<usize>,
 }
 
-/// A resource, a skill or a place.
+/// A resource, a skill, a place or a signal.
 #[derive(Clone, Debug)]
 pub struct Variable {
     /// Its whole name.
@@ -51,6 +51,10 @@ pub enum Role {
     Skill,
     /// A place of a net.
     Place,
+    /// An input of a controller, in the last instant.
+    Input,
+    /// An output of a controller, in the last instant.
+    Output,
 }
 
 /// One action, and all that came of it.
@@ -68,6 +72,8 @@ pub struct Step {
     pub stopped: Vec<Stop>,
     /// The endings and invariants whose effects were skipped as infeasible.
     pub skipped: Vec<Mention>,
+    /// For a controller, the signals.
+    pub instant: Option<Instant>,
 }
 
 /// A variable's change of value.
@@ -103,6 +109,16 @@ impl Variable {
 }
 
 impl Step {
+    /// Its action or, for an instant, "inputs / outputs".
+    pub(super) fn title(&self) -> String {
+        self.instant.as_ref().map_or_else(|| self.action.clone(), |instant| instant.signals().join(" / "))
+    }
+
+    /// What it takes for granted about a controller's data.
+    pub(super) fn guesses(&self) -> &[Guess] {
+        self.instant.as_ref().map_or(&[], |instant| &instant.data)
+    }
+
     /// Turns the values before this step into those after it.
     pub fn apply(&self, values: &mut [u32]) {
         self.changes.iter().for_each(|change| values[change.variable] = change.to);
@@ -110,6 +126,11 @@ impl Step {
 }
 
 impl Trace {
+    /// Whether it picks a value for data that is not interpreted, so that the real controller may not follow it.
+    pub fn relies_on_data(&self) -> bool {
+        self.steps.iter().any(|step| !step.guesses().is_empty())
+    }
+
     /// The value of each variable after this many steps.
     pub fn values_after(&self, steps: usize) -> Vec<u32> {
         let mut values: Vec<u32> = self.variables.iter().map(|variable| variable.initial).collect();

@@ -116,12 +116,15 @@ class Player {
       remark("Invariant ", code(lastPart(text)), " is false, which stops ", code(short(skill)), ". ", place(at));
     const skip = ({ text, at }) =>
       remark("The effects of ", code(short(text)), " are infeasible, so skipped. ", place(at));
+    const guess = ([{ text, at }, value]) =>
+      remark(code(text), ` is taken as ${value}, which the real data may rule out. `, place(at));
     return [
       html("h4", {}, code(step.action), " ", step.at && place(step.at)),
       html("p", {}, step.changes.length ? some(step.changes.map(change)) : "Nothing changes."),
       ...(step.undeclared ? [remark("The skill has no interrupt block, so it ends with no effect.")] : []),
       ...step.stopped.map(stop),
       ...step.skipped.map(skip),
+      ...step.guesses.map(guess),
     ];
   }
 

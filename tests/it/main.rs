@@ -2,6 +2,7 @@
 
 mod cli;
 mod engines;
+mod esterel;
 mod export;
 mod folding;
 mod import;

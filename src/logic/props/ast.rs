@@ -14,6 +14,7 @@ pub enum Says {
     Property(Name, Expr),
     Let(Name, Expr),
     AssumePostconditions,
+    AssumeInputs { present: bool, inputs: Vec<Name> },
     Assume { never: bool, actions: Vec<Name>, when: Option<Expr> },
     FairSkills,
     Fair(Expr),
@@ -51,6 +52,8 @@ pub enum Atom {
     Enabled(Vec<Name>),
     Did(Vec<Name>),
     Stopped(Vec<Name>),
+    /// One of these inputs was present, or one of these outputs emitted.
+    Signal(Kind, Vec<Name>),
     /// The terms, each with its sign once moved to the left, compared with zero.
     Compare(Vec<(i64, Term)>, Relation),
 }
@@ -125,6 +128,7 @@ impl Atom {
             Self::Test(test) => test.names(),
             Self::Skinet { skillset, .. } => vec![(Some(Kind::Skillset), skillset)],
             Self::Enabled(actions) | Self::Did(actions) => naming(Kind::Action, actions),
+            Self::Signal(kind, signals) => naming(*kind, signals),
             Self::Stopped(skills) => naming(Kind::Skill, skills),
             Self::Compare(terms, _) => terms.iter().flat_map(|(_, term)| term.names()).collect(),
         }

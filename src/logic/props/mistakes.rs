@@ -3,7 +3,8 @@
 use super::parse::Rule;
 use crate::source::{Diagnostic, suggest};
 
-const FUNCTIONS: [&str; 8] = ["running", "ready", "interrupting", "enabled", "did", "stopped", "count", "tokens"];
+const FUNCTIONS: [&str; 10] =
+    ["running", "ready", "interrupting", "enabled", "did", "stopped", "count", "tokens", "present", "emitted"];
 const LEADING_WORDS: [&str; 11] =
     ["let", "assume", "fair", "allow", "not", "always", "never", "possible", "after", "forall", "exists"];
 

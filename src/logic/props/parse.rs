@@ -8,7 +8,7 @@ use super::ast::{Atom, Expr, Says, Statement, Term, Test};
 use super::{mistakes, precedence};
 use crate::logic::SkillTerms;
 use crate::logic::atoms::{Relation, number};
-use crate::logic::names::Name;
+use crate::logic::names::{Kind, Name};
 use crate::source::{Diagnostic, Source, Span, syntax};
 
 #[derive(Parser)]
@@ -78,6 +78,10 @@ impl Text<'_> {
             Rule::property => Says::Property(name(Rule::label), formula()?),
             Rule::definition => Says::Let(name(Rule::word), formula()?),
             Rule::assume_postconditions => Says::AssumePostconditions,
+            Rule::assume_tied => Says::AssumeInputs {
+                present: parts(&pair, Rule::kw_absent).next().is_none(),
+                inputs: self.patterns(&pair),
+            },
             Rule::fair_skills => Says::FairSkills,
             Rule::fair => Says::Fair(formula()?),
             Rule::allow => Says::Allow {
@@ -98,6 +102,10 @@ impl Text<'_> {
             Rule::enabled => Atom::Enabled(self.patterns(pair)),
             Rule::did => Atom::Did(self.patterns(pair)),
             Rule::stopped => Atom::Stopped(self.patterns(pair)),
+            Rule::signal => {
+                let kind = parts(pair, Rule::kw_present).next().map_or(Kind::Output, |_| Kind::Input);
+                Atom::Signal(kind, self.patterns(pair))
+            }
             Rule::skinet => Atom::Skinet {
                 skillset: self.name(&part(pair, Rule::pattern)),
                 state: self.name(&part(pair, Rule::state)),

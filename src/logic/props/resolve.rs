@@ -47,7 +47,9 @@ impl<'a> Resolver<'a> {
                 let mut meaning = Meaning::state(condition, size.max(1));
                 match atom {
                     Atom::Deadlock | Atom::Enabled(_) => meaning.uses.next_step = Some(expr.span.clone()),
-                    Atom::Did(_) | Atom::Stopped(_) => meaning.uses.last_step = Some(expr.span.clone()),
+                    Atom::Did(_) | Atom::Stopped(_) | Atom::Signal(..) => {
+                        meaning.uses.last_step = Some(expr.span.clone())
+                    }
                     _ => {}
                 }
                 meaning

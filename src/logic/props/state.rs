@@ -44,6 +44,10 @@ impl Resolver<'_> {
                 terms.iter().try_for_each(|(sign, term)| self.add(&mut sum, *sign, term))?;
                 return Ok((sum.compare(*relation), sum.terms.len()));
             }
+            Atom::Signal(kind, patterns) => {
+                let signals = self.signals(*kind, patterns)?;
+                return Ok((Condition::any(signals.iter().map(|&signal| Condition::is(signal, 1))), signals.len()));
+            }
             Atom::Deadlock => Probe::Enabled(self.model.net.transition_ids().collect()),
             Atom::Enabled(patterns) => Probe::Enabled(self.actions(patterns)?),
             Atom::Did(patterns) => Probe::Did(self.actions(patterns)?),
@@ -64,6 +68,13 @@ impl Resolver<'_> {
             found.extend(self.model.names.matching(kind, &self.expand(pattern))?);
         }
         Ok(found)
+    }
+
+    /// The inputs, or else the outputs, that some pattern matches.
+    pub(super) fn signals(&self, kind: Kind, patterns: &[Name]) -> Result<Vec<GroupId>, Diagnostic> {
+        let vocabulary = self.model.vocabulary;
+        let groups = if kind == Kind::Input { &vocabulary.inputs } else { &vocabulary.outputs };
+        Ok(self.positions(kind, patterns)?.into_iter().map(|at| groups[at]).collect())
     }
 
     pub(super) fn actions(&self, patterns: &[Name]) -> Result<Vec<TransitionId>, Diagnostic> {

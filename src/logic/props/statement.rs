@@ -50,6 +50,15 @@ impl Resolver<'_> {
                 let never = never && when.is_none();
                 self.draft.assumptions.push((Assumption { description, span, actions, never }, needs));
             }
+            Says::AssumeInputs { present, inputs } => {
+                let inputs =
+                    self.signals(Kind::Input, &inputs).or_else(|fault| self.draft.fault(fault).map(|()| Vec::new()))?;
+                self.draft.budget.spend(inputs.len(), &span)?;
+                let tied = Condition::all(inputs.into_iter().map(|input| Condition::is(input, present.into())));
+                self.draft.tied.push((span.clone(), tied));
+                let actions = self.model.net.transition_ids().collect();
+                self.draft.assumptions.push((Assumption { description, span, actions, never: false }, Vec::new()));
+            }
             Says::FairSkills => {
                 self.draft.fairness.push((Fairness { description, span, skills: true }, Condition::TRUE))
             }

@@ -44,6 +44,8 @@ struct Step {
     /// A skill, and an invariant that stopped it.
     stopped: Vec<(String, Quote)>,
     skipped: Vec<Quote>,
+    /// An expression on a controller's data, and the value picked for it.
+    guesses: Vec<(Quote, bool)>,
 }
 
 #[derive(PartialEq, Eq, Hash, Serialize)]
@@ -117,12 +119,17 @@ impl Data {
     fn step(&mut self, step: &report::Step) -> usize {
         let stopped = step.stopped.iter().flat_map(|stop| stop.invariants.iter().map(move |broken| (stop, broken)));
         let step = Step {
-            action: step.action.clone(),
+            action: step.title(),
             at: step.location.as_ref().map(|span| self.lines(span)),
             undeclared: step.undeclared,
             changes: step.changes.iter().map(|change| (change.variable, change.from, change.to)).collect(),
             stopped: stopped.map(|(stop, broken)| (stop.skill.clone(), self.quote(broken))).collect(),
             skipped: step.skipped.iter().map(|ending| self.quote(ending)).collect(),
+            guesses: step
+                .guesses()
+                .iter()
+                .map(|it| (Quote { text: it.text.clone(), at: self.lines(&it.location) }, it.value))
+                .collect(),
         };
         self.steps.insert_full(step).0
     }
@@ -188,6 +195,8 @@ fn lanes<S: serde::Serializer>(variables: &[Variable], serializer: S) -> Result<
             Role::Resource => "resource",
             Role::Skill => "skill",
             Role::Place => "place",
+            Role::Input => "input",
+            Role::Output => "output",
         };
         serde_json::json!({ "name": name, "role": role, "values": values, "initial": initial })
     }))

@@ -82,6 +82,10 @@ impl Page<'_> {
                     (system.events.len(), "event"),
                 ]
             }
+            None if self.model.controller().is_some() => {
+                let vocabulary = self.model.vocabulary();
+                vec![(vocabulary.inputs.len(), "input"), (vocabulary.outputs.len(), "output")]
+            }
             None => vec![(net.groups.len(), "place"), (net.transitions.len(), "transition")],
         };
         parts.into_iter().map(|(number, noun)| counted(number, noun)).join(", ")
@@ -96,7 +100,7 @@ impl Page<'_> {
     }
 
     fn unknown(&self) -> usize {
-        self.with_verdict(Verdict::Unknown) + self.report.unknown.len()
+        self.with_verdict(Verdict::Unknown) + self.report.unknown.len() + self.report.unknown_outputs()
     }
 
     fn premises(&self) -> usize {

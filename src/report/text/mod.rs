@@ -8,7 +8,7 @@ mod trace;
 use anstyle::Style;
 use indexmap::IndexMap;
 
-use super::{Cause, Command, Finding, Property, Report, Severity, Statement, Verdict};
+use super::{Cause, Command, Emitted, Finding, Output, Property, Report, Severity, Statement, Verdict};
 use crate::source::Span;
 pub(super) use page::counted;
 use page::{BAD, BOLD, DOUBT, FAINT, GOOD, NOTE, PLAIN, Page, width};
@@ -35,6 +35,7 @@ impl Report {
         page.undecided(self);
         page.premises(self);
         page.verdicts(&self.properties);
+        page.outputs(&self.outputs, style.verbose);
         page.own_up();
         page.summary(self);
         page.finish()
@@ -52,6 +53,15 @@ impl Property {
     pub(super) fn text(&self) -> String {
         let mut page = Page::new(TextStyle::default());
         page.property(self);
+        page.finish()
+    }
+}
+
+impl Output {
+    /// Its part of the text report, with its trace.
+    pub(super) fn text(&self) -> String {
+        let mut page = Page::new(TextStyle::default());
+        page.outputs(std::slice::from_ref(self), true);
         page.finish()
     }
 }
@@ -197,6 +207,16 @@ impl Page {
                 self.put(FAINT, line);
             }
             self.end_line();
+        }
+    }
+
+    fn outputs(&mut self, outputs: &[Output], traced: bool) {
+        let names = outputs.iter().map(|output| width(&output.name)).max().unwrap_or(0).min(50);
+        for output in outputs {
+            let style = if output.emitted == Emitted::Unknown { DOUBT } else { BOLD };
+            self.cell(style, output.emitted.name(), 18).cell(PLAIN, &output.name, names);
+            self.space(2).put(FAINT, output.remark()).end_line();
+            output.trace.iter().filter(|_| traced).for_each(|trace| self.trace(trace));
         }
     }
 

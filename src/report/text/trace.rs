@@ -5,7 +5,7 @@ use std::path::Path;
 use anstyle::Style;
 
 use super::page::{BAD, BOLD, DOUBT, FAINT, NOTE, PLAIN, Page, counted, width};
-use crate::report::{Role, Step, Trace};
+use crate::report::{Guess, Role, Step, Trace};
 use crate::source::Span;
 
 /// A longer trace shows its beginning and its end.
@@ -43,6 +43,10 @@ impl Page {
         if trace.deadlock {
             self.paragraph(4, (BAD, "deadlock: "), PLAIN, "no action is enabled here");
         }
+        if trace.relies_on_data() {
+            let text = "this run picks values for data that is not interpreted, which the real data may rule out";
+            self.paragraph(4, (DOUBT, "data: "), PLAIN, text);
+        }
         self.watched(trace);
     }
 
@@ -54,17 +58,18 @@ impl Page {
         let marked =
             |&at: &usize| trace.loop_from == Some(at) || [trace.no_return, trace.decided_after].contains(&Some(at + 1));
         let positions = (first..total).filter(|at| !left_out.contains(at) || marked(at));
-        let table: Vec<_> = positions.map(|at| (at, self.rows(trace, &trace.steps[at]))).collect();
+        let table: Vec<_> =
+            positions.map(|at| (at, cause(&trace.steps[at]), self.rows(trace, &trace.steps[at]))).collect();
 
         let column = |texts: &mut dyn Iterator<Item = &String>| {
             texts.map(|text| width(text)).filter(|&columns| columns <= COLUMN_WIDTH).max().unwrap_or(0)
         };
         let numbers = total.to_string().len();
-        let actions = column(&mut table.iter().map(|&(at, _)| &trace.steps[at].action));
-        let changes = column(&mut table.iter().flat_map(|(_, rows)| rows).map(|row| &row.text));
+        let actions = column(&mut table.iter().map(|(_, cause, _)| cause));
+        let changes = column(&mut table.iter().flat_map(|(.., rows)| rows).map(|row| &row.text));
 
         let mut next = first;
-        for (at, rows) in table {
+        for (at, cause, rows) in table {
             if at > next {
                 self.space(6 + numbers).put(FAINT, format_args!("... {} ...", counted(at - next, "step"))).end_line();
             }
@@ -75,7 +80,7 @@ impl Page {
             self.space(4).put(FAINT, format_args!("{next:>numbers$}")).space(2);
             for (line, Row { style, text, location }) in rows.iter().enumerate() {
                 match line {
-                    0 => self.cell(BOLD, &trace.steps[at].action, actions),
+                    0 => self.cell(BOLD, &cause, actions),
                     _ => self.space(6 + numbers + actions),
                 };
                 self.space(2).cell(*style, text, changes);
@@ -108,6 +113,8 @@ impl Page {
         let plain = |text| Row { style: PLAIN, text, location: None };
         let mut rows: Vec<Row> = pack(changes(trace, step)).into_iter().map(plain).collect();
         rows[0].location = step.location.as_ref();
+        let guess = |guess: &'a Guess| Row { style: DOUBT, text: guess.to_string(), location: Some(&guess.location) };
+        rows.extend(step.guesses().iter().map(guess));
         if step.undeclared {
             rows.push(Row { style: DOUBT, text: "no interrupt block, so no effect".to_owned(), location: None });
         }
@@ -148,8 +155,16 @@ impl Page {
     }
 }
 
-/// What a step changed, but for the phases that its action and its stops already tell.
+/// A step's action, or an instant's inputs.
+fn cause(step: &Step) -> String {
+    step.instant.as_ref().map_or_else(|| step.action.clone(), |instant| instant.signals()[0].clone())
+}
+
+/// An instant's outputs, or what a step changed, but for the phases that its action and its stops already tell.
 fn changes(trace: &Trace, step: &Step) -> Vec<String> {
+    if let Some(instant) = &step.instant {
+        return vec![format!("-> {}", instant.signals()[1])];
+    }
     let (mut told, mut others) = (Vec::new(), Vec::new());
     for change in &step.changes {
         let variable = &trace.variables[change.variable];
@@ -158,7 +173,7 @@ fn changes(trace: &Trace, step: &Step) -> Vec<String> {
         match variable.role {
             Role::Skill if step.stopped.iter().any(|stop| stop.skill == variable.name) => {}
             Role::Skill => told.push(text),
-            Role::Resource | Role::Place => others.push(text),
+            _ => others.push(text),
         }
     }
     [others, told].into_iter().find(|texts| !texts.is_empty()).unwrap_or_else(|| vec!["no change".to_owned()])

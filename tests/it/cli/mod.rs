@@ -1,6 +1,7 @@
 //! The program as its users run it.
 
 mod check;
+mod controllers;
 mod formats;
 mod html;
 mod limits;
