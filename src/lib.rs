@@ -6,6 +6,7 @@ pub mod esterel;
 pub mod logic;
 pub mod model;
 pub mod net;
+pub mod pars;
 pub mod report;
 pub mod skillset;
 pub mod source;

@@ -44,7 +44,7 @@ pub struct Exploration {
     quiet: bool,
 }
 
-fn parse_time(text: &str) -> Result<Duration, String> {
+pub fn parse_time(text: &str) -> Result<Duration, String> {
     humantime::parse_duration(text).map_err(|_| "expected a time with its unit, such as 500ms, 30s or 5m".to_owned())
 }
 
@@ -94,7 +94,7 @@ impl Exploration {
 }
 
 /// The first Ctrl-C asks the engines to stop, and the second does not wait for them.
-fn stop_on_interrupt(progress: Arc<Progress>) {
+pub fn stop_on_interrupt(progress: Arc<Progress>) {
     // Where no handler can be set, Ctrl-C keeps its usual meaning.
     let _ = ctrlc::set_handler(move || {
         if progress.stop.swap(true, Relaxed) {

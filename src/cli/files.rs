@@ -3,17 +3,23 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use skillcheck::check::Checker;
-use skillcheck::source::Diagnostic;
+use skillcheck::source::{Diagnostic, Source};
 
 use super::project;
 
 /// Refuses a path that is one of the checker's inputs, or that could not be written for want of its folder.
 pub fn vet(path: &Path, checker: &Checker) -> Result<(), Diagnostic> {
+    vet_against(path, checker.sources())
+}
+
+/// The same, for any inputs.
+pub fn vet_against<'a>(path: &Path, mut inputs: impl Iterator<Item = &'a Arc<Source>>) -> Result<(), Diagnostic> {
     let is_target =
         |input: &str| fs::canonicalize(input).is_ok_and(|input| fs::canonicalize(path).is_ok_and(|path| path == input));
-    if checker.sources().any(|source| is_target(source.name())) || path.ends_with(project::FILE_NAME) {
+    if inputs.any(|source| is_target(source.name())) || path.ends_with(project::FILE_NAME) {
         return Err(Diagnostic::error(format!("{} is an input, so it is not written over", path.display())));
     }
     fs::metadata(folder(path)).map(drop).map_err(|cause| unwritable(path, cause))

@@ -9,12 +9,14 @@ mod files;
 mod init;
 mod inputs;
 mod lint;
+mod mission;
 mod output;
 mod project;
 mod replay;
 mod simulate;
 mod states;
 mod stepper;
+mod validate;
 
 use std::process::ExitCode;
 
@@ -52,6 +54,8 @@ enum Command {
     States(states::Args),
     Replay(replay::Args),
     Simulate(simulate::Args),
+    Mission(mission::Args),
+    Validate(validate::Args),
     Init(init::Args),
     Completions(completions::Args),
     Export(export::Args),
@@ -87,6 +91,8 @@ pub fn run() -> ExitCode {
         Command::States(args) => args.run(),
         Command::Replay(args) => args.run(),
         Command::Simulate(args) => args.run(),
+        Command::Mission(args) => args.run(),
+        Command::Validate(args) => args.run(),
         Command::Init(args) => args.run(),
         Command::Completions(args) => args.run(),
         Command::Export(args) => args.run(),

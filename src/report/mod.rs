@@ -5,6 +5,7 @@ mod grouping;
 mod html;
 mod json;
 mod junit;
+mod mission;
 mod sarif;
 mod saved;
 mod text;

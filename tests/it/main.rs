@@ -7,5 +7,6 @@ mod export;
 mod folding;
 mod import;
 mod logic;
+mod pars;
 mod skillset;
 mod support;

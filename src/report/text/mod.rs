@@ -1,6 +1,7 @@
 //! The report that people read: what is wrong and how it happens, what the verdicts rest on, then a summary.
 
 mod causes;
+mod mission;
 mod page;
 mod runs;
 mod trace;

@@ -6,6 +6,7 @@ mod formats;
 mod html;
 mod limits;
 mod lint;
+mod mission;
 mod project;
 mod replay;
 mod requirements;

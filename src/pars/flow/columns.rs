@@ -1,0 +1,76 @@
+//! Evaluates flow functions on many points at once, a column of numbers for each node.
+
+use multiversion::multiversion;
+
+use super::graph::{Id, Op};
+
+/// The numbers in the widest vector register. Columns start on such a boundary, and are filled up to one.
+const VECTOR: usize = 8;
+
+/// Computes a node when it is first asked for, so a branch that no point takes costs nothing.
+#[derive(Default)]
+pub struct Columns {
+    numbers: Vec<f64>,
+    /// Where the first column starts, and how far apart they are.
+    start: usize,
+    stride: usize,
+    /// The round in which each column was computed.
+    computed: Vec<u64>,
+    round: u64,
+    pending: Vec<Id>,
+}
+
+impl Columns {
+    /// Forgets all columns, and makes room for new ones.
+    pub fn reset(&mut self, nodes: usize, points: usize) {
+        self.stride = points.next_multiple_of(VECTOR);
+        if self.numbers.len() < nodes * self.stride + VECTOR {
+            self.numbers.resize(nodes * self.stride + VECTOR, 0.0);
+            self.start = self.numbers.as_ptr().align_offset(VECTOR * size_of::<f64>()) % VECTOR;
+        }
+        self.computed.resize(nodes.max(self.computed.len()), 0);
+        self.round += 1;
+    }
+
+    /// A column that has been computed. It may run past the last point.
+    #[inline(always)]
+    pub fn get(&self, id: Id) -> &[f64] {
+        &self.numbers[self.start + id * self.stride..][..self.stride]
+    }
+
+    /// Computes a node. `input` fills the column of a slot or a draw.
+    #[inline]
+    pub fn compute(&mut self, ops: &[Op], id: Id, input: &mut dyn FnMut(Id, &mut [f64])) {
+        if self.computed[id] != self.round {
+            compute(self, ops, id, input);
+        }
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+avx512bw", "x86_64+avx2"))]
+fn compute(columns: &mut Columns, ops: &[Op], root: Id, input: &mut dyn FnMut(Id, &mut [f64])) {
+    let Columns { numbers, start, stride, computed, round, pending } = columns;
+    let stride = *stride;
+    pending.push(root);
+    while let Some(&id) = pending.last() {
+        if let Some(operand) = ops[id].operands().find(|&operand| computed[operand] != *round) {
+            pending.push(operand);
+            continue;
+        }
+        let (earlier, rest) = numbers[*start..].split_at_mut(id * stride);
+        let (out, column) = (&mut rest[..stride], |id: Id| &earlier[id * stride..][..stride]);
+        match ops[id] {
+            Op::Constant(bits) => out.fill(f64::from_bits(bits)),
+            Op::Slot | Op::Draw(..) => input(id, out),
+            Op::Unary(function, x) => function.apply_all(out, column(x)),
+            Op::Binary(function, x, y) => function.apply_all(out, column(x), column(y)),
+            Op::IfZero(x, y, z) => {
+                for (out, x, y, z) in itertools::izip!(out, column(x), column(y), column(z)) {
+                    *out = if *x == 0.0 { *y } else { *z };
+                }
+            }
+        }
+        computed[id] = *round;
+        pending.pop();
+    }
+}

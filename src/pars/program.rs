@@ -1,0 +1,177 @@
+//! A mission with its names resolved: what the reader makes and the unfolding runs.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
+
+use super::value::{Expr, Relation, Value};
+use crate::source::Span;
+
+/// A position in [`Program::nodes`].
+pub type NodeId = usize;
+/// A position in [`Program::locals`].
+pub type Local = usize;
+/// A position in [`Program::ports`].
+pub type Port = usize;
+
+/// Time is counted in whole microseconds, which an `f64` holds exactly.
+pub const TICKS_PER_SECOND: f64 = 1e6;
+
+#[derive(Debug, Default)]
+pub struct Program {
+    pub nodes: Vec<Node>,
+    pub processes: Vec<Process>,
+    pub functions: Vec<Function>,
+    /// The name of each variable, as `Process.variable`.
+    pub locals: Vec<String>,
+    pub ports: IndexSet<String>,
+    pub system: NodeId,
+    pub guarantees: Vec<Guarantee>,
+    /// The parameters that guarantees and `watch` lines name.
+    pub watched: IndexSet<Watch>,
+}
+
+/// A process expression.
+#[derive(Debug)]
+pub struct Node {
+    pub kind: Kind,
+    pub span: Span,
+    /// The variables that it reads. No other needs to be kept while it waits for its turn.
+    pub free: BTreeSet<Local>,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    Stop,
+    Abort,
+    Delay(Expr),
+    Ran(Law),
+    In(Port),
+    Out(Port, Expr),
+    Compare(Expr, Relation, Expr),
+    /// Stops with these results, without taking a move.
+    Let(Vec<Expr>),
+    /// `ports` pairs each port that the definition lists with the caller's.
+    Call {
+        process: usize,
+        arguments: Vec<Expr>,
+        ports: Vec<(Port, Port)>,
+    },
+    /// `first ; rest`, or `first -> rest` if it `wins` the race around it.
+    Then {
+        first: NodeId,
+        results: Vec<Local>,
+        rest: NodeId,
+        wins: bool,
+    },
+    Parallel(Vec<NodeId>),
+    Race(Vec<NodeId>),
+}
+
+/// A distribution.
+#[derive(Debug)]
+pub enum Law {
+    Normal(Expr, Expr),
+    Uniform(Expr, Expr),
+    Exponential(Expr),
+    Mixture(Vec<(Expr, Law)>),
+}
+
+#[derive(Debug)]
+pub struct Process {
+    pub name: String,
+    pub parameters: Vec<Local>,
+    pub body: NodeId,
+}
+
+/// A `function`, or a `const` if it has no parameters.
+#[derive(Debug)]
+pub struct Function {
+    pub parameters: Vec<Local>,
+    pub body: Expr,
+    /// A constant's value, once it is known.
+    pub value: Option<Value<f64>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Watch {
+    pub name: String,
+    pub process: usize,
+    pub parameter: usize,
+}
+
+#[derive(Debug)]
+pub struct Guarantee {
+    pub name: String,
+    pub span: Span,
+    /// The parts that `and` joins.
+    pub criteria: Vec<Criterion>,
+    /// The latest time that it names, in ticks.
+    pub limit: Option<f64>,
+    pub relation: Relation,
+    pub threshold: f64,
+}
+
+#[derive(Debug)]
+pub struct Criterion {
+    pub span: Span,
+    pub claim: Claim,
+}
+
+#[derive(Debug)]
+pub enum Claim {
+    /// The system stops, or aborts, by this many ticks.
+    Ends {
+        stops: bool,
+        by: f64,
+    },
+    /// `bound` is the value of `right`, if that is a constant.
+    Compare {
+        left: Expr,
+        relation: Relation,
+        right: Expr,
+        bound: Option<f64>,
+        span: Span,
+    },
+    Not(Box<Claim>),
+    All(Vec<Claim>),
+    Any(Vec<Claim>),
+}
+
+impl Law {
+    pub fn expressions(&self) -> Vec<&Expr> {
+        match self {
+            Self::Normal(first, second) | Self::Uniform(first, second) => vec![first, second],
+            Self::Exponential(mean) => vec![mean],
+            Self::Mixture(parts) => {
+                parts.iter().flat_map(|(weight, law)| std::iter::once(weight).chain(law.expressions())).collect()
+            }
+        }
+    }
+}
+
+impl Program {
+    pub fn add(&mut self, kind: Kind, span: &Span) -> NodeId {
+        let reads = |expressions: Vec<&Expr>| {
+            let mut free = BTreeSet::new();
+            expressions.iter().for_each(|expression| expression.collect_locals(&mut free));
+            free
+        };
+        let free = match &kind {
+            Kind::Stop | Kind::Abort | Kind::In(_) => BTreeSet::new(),
+            Kind::Delay(value) | Kind::Out(_, value) => reads(vec![value]),
+            Kind::Ran(law) => reads(law.expressions()),
+            Kind::Compare(left, _, right) => reads(vec![left, right]),
+            Kind::Let(values) | Kind::Call { arguments: values, .. } => reads(values.iter().collect()),
+            Kind::Then { first, results, rest, .. } => {
+                let later = self.nodes[*rest].free.iter().filter(|local| !results.contains(local));
+                later.chain(&self.nodes[*first].free).copied().collect()
+            }
+            Kind::Parallel(branches) | Kind::Race(branches) => {
+                branches.iter().flat_map(|&branch| &self.nodes[branch].free).copied().collect()
+            }
+        };
+        self.nodes.push(Node { kind, span: span.clone(), free });
+        self.nodes.len() - 1
+    }
+}

@@ -1,0 +1,68 @@
+//! A mission's file, the files that it imports, and the built-in library.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::syntax::{Rule, Tree};
+use crate::source::syntax::{MAX_NESTING, too_deep};
+use crate::source::{Diagnostic, Source, suggest};
+
+/// The modules that `import NAME` loads, each with its text.
+pub const LIBRARY: [(&str, &str); 4] = [
+    ("pioneer", include_str!("../library/pioneer.pars")),
+    ("rooms", include_str!("../library/rooms.pars")),
+    ("sensors", include_str!("../library/sensors.pars")),
+    ("behaviours", include_str!("../library/behaviours.pars")),
+];
+
+pub struct File {
+    pub tree: Tree,
+    pub built_in: bool,
+}
+
+/// Every file involved, once, each after those that it imports.
+#[derive(Default)]
+pub struct Files {
+    pub files: Vec<File>,
+    seen: FxHashSet<PathBuf>,
+}
+
+impl Files {
+    pub fn read(source: &Arc<Source>) -> Result<Vec<File>, Diagnostic> {
+        let mut files = Self::default();
+        files.seen.extend(Path::new(source.name()).canonicalize());
+        files.add(source, false, 0)?;
+        Ok(files.files)
+    }
+
+    fn add(&mut self, source: &Arc<Source>, built_in: bool, depth: usize) -> Result<(), Diagnostic> {
+        let tree = Tree::parse(source, Rule::file)?;
+        for Tree { rule, span, .. } in tree.all(Rule::import).map(Tree::name) {
+            let name = span.text().trim_matches('"');
+            if depth > MAX_NESTING {
+                return Err(too_deep(span));
+            } else if *rule == Rule::path {
+                let path = Path::new(source.name()).with_file_name("").join(name);
+                if self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+                    let imported = Source::read(&path).map_err(|error| error.at(span, "imported here"))?;
+                    self.add(&imported, false, depth + 1)?;
+                }
+            } else if let Some((_, text)) = LIBRARY.iter().find(|(module, _)| *module == name) {
+                if self.seen.insert(name.into()) {
+                    self.add(&Source::new(format!("library/{name}.pars"), text), true, depth + 1)?;
+                }
+            } else {
+                let modules = LIBRARY.map(|(module, _)| module);
+                let help = suggest(name, modules)
+                    .unwrap_or_else(|| format!("it has {}; a file's name goes in quotes", modules.join(", ")));
+                return Err(Diagnostic::error(format!("the library has no module `{name}`"))
+                    .at(span, "here")
+                    .help(help));
+            }
+        }
+        self.files.push(File { tree, built_in });
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! The syntax tree: pest's pairs without the marks and keywords.
+
+use std::sync::Arc;
+
+use pest::iterators::Pair;
+
+use crate::source::syntax::{check_nesting, parse, span_of};
+use crate::source::{Diagnostic, Source, Span};
+
+mod grammar {
+    #[derive(pest_derive::Parser)]
+    #[grammar = "../grammar/pars.pest"]
+    pub struct Parser;
+}
+pub use grammar::Rule;
+
+#[derive(Clone, Debug)]
+pub struct Tree {
+    pub rule: Rule,
+    pub span: Span,
+    pub parts: Vec<Tree>,
+}
+
+impl Tree {
+    pub fn parse(source: &Arc<Source>, rule: Rule) -> Result<Self, Diagnostic> {
+        check_nesting(source, &[("//", "\n"), ("\"", "\"")])?;
+        let mut pairs = parse::<grammar::Parser, _>(source, rule, describe)?;
+        Ok(Self::new(source, pairs.next().expect("a rule that matched has a pair")))
+    }
+
+    fn new(source: &Arc<Source>, pair: Pair<Rule>) -> Self {
+        let (rule, mut span) = (pair.as_rule(), span_of(source, &pair));
+        let all: Vec<_> = pair.into_inner().map(|part| Self::new(source, part)).collect();
+        // Pest counts a comment after an absent optional part as inside the pair.
+        span.range.end = all.last().map_or(span.range.end, |last| last.span.range.end);
+        let parts = all.into_iter().filter(|part| part.rule != Rule::EOI && mark(part.rule).is_none()).collect();
+        Self { rule, span, parts }
+    }
+
+    pub fn text(&self) -> &str {
+        self.span.text()
+    }
+
+    pub fn all(&self, rule: Rule) -> impl Iterator<Item = &Tree> {
+        self.parts.iter().filter(move |part| part.rule == rule)
+    }
+
+    /// The items of the `nth` list of this kind, or none if it is left out.
+    pub fn list(&self, rule: Rule, nth: usize) -> &[Tree] {
+        self.all(rule).nth(nth).map_or(&[], |list| &list.parts)
+    }
+
+    /// The first word in it, which names a definition or a call.
+    pub fn name(&self) -> &Tree {
+        self.parts.first().map_or(self, Self::name)
+    }
+
+    /// What is left when the levels of precedence that it does not use are peeled off.
+    pub fn core(&self) -> &Tree {
+        use Rule::*;
+        match (self.rule, &self.parts[..]) {
+            (sum | product | signed | exponent | indexed | disjunction | conjunction | literal, [only]) => only.core(),
+            (parallel | branch | sequence, [only]) => only.core(),
+            (race, [only]) if only.parts.len() == 1 => only.core(),
+            _ => self,
+        }
+    }
+}
+
+/// The text of a token that tells nothing once it is parsed.
+fn mark(rule: Rule) -> Option<&'static str> {
+    use Rule::*;
+    Some(match rule {
+        kw_import => "import",
+        kw_const => "const",
+        kw_function => "function",
+        kw_system => "system",
+        kw_guarantee => "guarantee",
+        kw_watch => "watch",
+        kw_machine => "machine",
+        kw_state => "state",
+        kw_when => "when",
+        kw_within => "within",
+        kw_and => "and",
+        kw_or => "or",
+        kw_p => "P",
+        caret => "^",
+        equals => "=",
+        comma => ",",
+        colon => ":",
+        semicolon => ";",
+        bar => "|",
+        hash => "#",
+        arrow => "->",
+        open => "(",
+        close => ")",
+        open_angle => "<",
+        close_angle => ">",
+        open_square => "[",
+        close_square => "]",
+        open_brace => "{",
+        close_brace => "}",
+        _ => return None,
+    })
+}
+
+fn describe(rule: Rule) -> Option<String> {
+    use Rule::*;
+    let phrase = match rule {
+        file => "a definition, `const`, `import`, `system` or `guarantee`",
+        name | member => "a name",
+        path => "a file name in quotes",
+        process | head | call | parallel | race | branch | sequence => "a process",
+        sum | product | signed | exponent | indexed | number | applied | minus | bare_value => "a value",
+        add | multiply | caret => "an operator",
+        relation => "a comparison such as `<=`",
+        disjunction | conjunction | literal => "`stops within` or a comparison",
+        _ => return mark(rule).map(|text| format!("`{text}`")),
+    };
+    Some(phrase.to_owned())
+}
