@@ -51,16 +51,19 @@ def search() -> bool:
     """Wanders until the camera sees the bucket, then drives up to it. Odometry plays no part, so it is left out."""
     tx, ty = random.uniform(BUCKET_RADIUS, ROOM - BUCKET_RADIUS), random.uniform(BUCKET_RADIUS, ROOM - BUCKET_RADIUS)
     x, y, hx, hy = 5.0, 1.0, 0.0, 1.0
-    wx, wy, held = 0.0, 0.0, 0
+    wx, wy, held, approaching = 0.0, 0.0, 0, False
     for _ in range(round(LIMIT / CYCLE) + 1):
         if min(x, y, ROOM - x, ROOM - y) <= ROBOT_RADIUS:
             return False
         dx, dy = tx - x, ty - y
         distance = math.sqrt(dx * dx + dy * dy)
         in_view = hx * dx + hy * dy >= distance * math.cos(HALF_VIEW)
-        if in_view and random.random() < DETECTION_PEAK * math.exp(-(distance**2) / (2 * DETECTION_RANGE**2)):
-            if distance <= NEAR:
-                return True
+        seen = in_view and random.random() < DETECTION_PEAK * math.exp(-(distance**2) / (2 * DETECTION_RANGE**2))
+        # After a missed frame, the range comes before `NotDetected` has acted, and `Near` wins.
+        if (seen or (approaching and in_view)) and distance <= NEAR:
+            return True
+        approaching = seen
+        if seen:
             vx, vy, held = dx / distance + push(x, TOWARD_SPHERE), dy / distance + push(y, TOWARD_SPHERE), 0
         else:
             if held == 0:
