@@ -6,6 +6,8 @@
 mod board;
 mod budget;
 mod explicit;
+mod forecast;
+mod game;
 mod pages;
 mod question;
 mod race;
@@ -17,6 +19,8 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 
+pub use forecast::{Forecast, Forecaster, Horizon, Outlook, Situation};
+pub use game::{Game, Literals, Veto};
 pub use question::*;
 
 use crate::net::{Condition, Folding, Net, TransitionId, Unbounded};

@@ -6,6 +6,8 @@ mod code;
 mod edges;
 mod graph;
 mod layout;
+mod lookahead;
+mod partial;
 mod search;
 mod stepper;
 mod store;
@@ -14,6 +16,7 @@ mod tree;
 
 use code::Test;
 use graph::Graph;
+pub use lookahead::Lookahead;
 use search::Search;
 use stepper::Program;
 use store::Store;

@@ -40,11 +40,13 @@ pub struct Meter<'a> {
     /// The work done when the present operation began.
     begun: u64,
     allowed: u64,
+    /// No allowance goes past this much work.
+    pub ceiling: u64,
 }
 
 impl<'a> Meter<'a> {
     pub fn new(budget: &'a Budget) -> Self {
-        Self { budget, work: 0, begun: 0, allowed: u64::MAX }
+        Self { budget, work: 0, begun: 0, allowed: u64::MAX, ceiling: u64::MAX }
     }
 
     /// The work of the present operation.
@@ -55,7 +57,7 @@ impl<'a> Meter<'a> {
     /// Begins an operation, which may do this much work, or any amount.
     pub fn allow(&mut self, work: Option<u64>) {
         self.begun = self.work;
-        self.allowed = work.map_or(u64::MAX, |work| self.work.saturating_add(work));
+        self.allowed = work.map_or(u64::MAX, |work| self.work.saturating_add(work)).min(self.ceiling);
     }
 
     #[inline]

@@ -10,15 +10,20 @@ mod forest;
 mod meter;
 mod order;
 mod paths;
+mod region;
 mod relation;
 mod saturation;
 mod system;
+mod tables;
 #[cfg(test)]
 mod tests;
+mod veto;
 
 use diagrams::Diagrams;
 use meter::Stop;
 use system::System;
+pub use tables::Tables;
+pub use veto::vetoes;
 
 use super::budget::Budget;
 use super::temporal::{Space, astray, solve};
@@ -30,11 +35,15 @@ const FIRST_TURN: u64 = 1 << 17;
 
 /// Does a job. `sized` is told roughly how many states there are, as soon as that is known.
 pub fn run(job: &Job, budget: &Budget, sized: &(dyn Fn(f64) + Sync)) -> Result<(), Halt> {
-    // Operations on diagrams recurse once for each level.
-    let thread = std::thread::Builder::new().stack_size((64 << 20) + 4096 * job.net.groups.len());
+    on_deep_stack(job.net, || work(job, budget, sized))?
+}
+
+/// Operations on diagrams recurse once for each level.
+fn on_deep_stack<T: Send>(net: &Net, work: impl FnOnce() -> T + Send) -> Result<T, Limit> {
+    let thread = std::thread::Builder::new().stack_size((64 << 20) + 4096 * net.groups.len());
     std::thread::scope(|scope| {
-        let running = thread.spawn_scoped(scope, || work(job, budget, sized)).map_err(|_| Limit::Memory)?;
-        running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let running = thread.spawn_scoped(scope, work).map_err(|_| Limit::Memory)?;
+        Ok(running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }
 

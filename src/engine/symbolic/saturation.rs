@@ -56,7 +56,6 @@ struct Draft {
 pub struct Mover<'m, 'a> {
     pub forest: &'m mut Forest<'a>,
     relations: &'m Relations<'a>,
-    /// A fixpoint is only ever taken under the net's own transitions.
     events: &'m Events,
     backward: bool,
     reach: Reach,
@@ -82,7 +81,8 @@ impl<'m, 'a> Mover<'m, 'a> {
     }
 
     fn tag(&self, operation: Operation) -> u32 {
-        operation as u32 + 2 * self.reach as u32 + u32::from(self.backward)
+        let events = if self.reach == Reach::OneStep { 0 } else { self.events.id << 8 };
+        events + operation as u32 + 2 * self.reach as u32 + u32::from(self.backward)
     }
 
     /// Everything that the events lead to from `node`, which lies within `kept`.

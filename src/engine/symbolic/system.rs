@@ -45,7 +45,7 @@ impl<'a> System<'a> {
             self.steps.push(self.encoding.step(transition)?);
         }
         if self.events.is_none() {
-            let merged = self.merged_steps()?;
+            let merged = self.merged(self.net.transition_ids())?;
             self.events = Some(Events::new(0, &merged, &self.encoding.relations));
         }
         let initial = self.only(&self.net.initial())?;
@@ -54,10 +54,21 @@ impl<'a> System<'a> {
         Ok(reachable)
     }
 
+    /// From now on, sets move by these transitions alone.
+    pub fn follow(&mut self, transitions: impl Iterator<Item = TransitionId>) -> Result<(), Stop> {
+        let merged = self.merged(transitions)?;
+        self.encoding.relations.meter.allow(None);
+        self.lists += 1;
+        self.events = Some(Events::new(self.lists, &merged, &self.encoding.relations));
+        Ok(())
+    }
+
     /// The steps, with those that begin at one level united so that they fire in one pass, unless that gets large.
-    fn merged_steps(&mut self) -> Result<Vec<Relation>, Stop> {
+    fn merged(&mut self, transitions: impl Iterator<Item = TransitionId>) -> Result<Vec<Relation>, Stop> {
         let mut merged = Vec::new();
-        let by_level = self.steps.iter().copied().into_group_map_by(|&step| self.encoding.relations.top(step));
+        let by_level = transitions
+            .map(|transition| self.steps[transition.index()])
+            .into_group_map_by(|&step| self.encoding.relations.top(step));
         for (_, steps) in by_level.into_iter().sorted() {
             self.encoding.relations.meter.allow(Some(SMALL_TEST * steps.len() as u64));
             match self.encoding.fold(&steps, Relation::EMPTY, Relations::union) {
