@@ -90,6 +90,11 @@ impl Checker {
         &self.requirements
     }
 
+    /// What a state is made of, at the positions of a marking.
+    pub fn variables(&self) -> &[Variable] {
+        &self.variables
+    }
+
     /// Every file that was read.
     pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
         self.model.sources().iter().chain(&self.property_files)

@@ -11,7 +11,8 @@ use crate::skillset::{Effect, Guard, System};
 const FACTS: usize = 6;
 
 impl Checker {
-    pub(super) fn refusal(&self, action: TransitionId, marking: &[u32]) -> Option<String> {
+    /// Why the model or an assumption refuses an action, unless neither does.
+    pub(crate) fn refusal(&self, action: TransitionId, marking: &[u32]) -> Option<String> {
         if self.requirements.net[action].guard.holds(marking) {
             return None;
         }

@@ -97,7 +97,16 @@ impl Reader<'_> {
         let description = self.child(element, "description").ok().map(text);
         let description = description.filter(|text| !matches!(text.as_str(), "" | "Automatically generated"));
         let span = self.source.span(id.first_child().unwrap_or(id).range());
-        Ok(Property { name, description, span, logic: self.logic, formula, view: 0, triggers: Vec::new() })
+        Ok(Property {
+            name,
+            description,
+            span,
+            logic: self.logic,
+            formula,
+            view: 0,
+            triggers: Vec::new(),
+            next_step: false,
+        })
     }
 
     fn fault(&self, element: Node, problem: &str) -> Diagnostic {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Vocabulary;
 use super::atoms::{Probe, Probes};
-use crate::net::{Condition, GroupKind, Net, Note, Update};
+use crate::net::{Condition, GroupId, GroupKind, Net, Note, Update};
 
 /// The numbers of some probes that need observers.
 pub type Watched = BTreeSet<usize>;
@@ -16,6 +16,7 @@ pub type Watched = BTreeSet<usize>;
 /// A net with observers, and the condition that each watched probe has on it.
 pub struct Observed {
     pub net: Arc<Net>,
+    pub flags: Vec<(Note, GroupId)>,
     conditions: FxHashMap<usize, Condition>,
 }
 
@@ -44,6 +45,11 @@ impl<'a> Observer<'a> {
             .reads(&mut |group| watched.extend(self.probes.number(group).filter(|&at| self.enabled[at].is_none())));
     }
 
+    /// Whether a group stands in for `enabled` or `deadlock`.
+    pub fn is_enabling(&self, group: GroupId) -> bool {
+        self.probes.number(group).is_some_and(|probe| self.enabled[probe].is_some())
+    }
+
     /// The condition with its stand-ins replaced. `observed` must watch all its probes.
     pub fn fill(&self, condition: &Condition, observed: &Observed) -> Condition {
         condition.map_atoms(&mut |atom| match *atom {
@@ -64,7 +70,7 @@ impl<'a> Observer<'a> {
 
     /// The net with observers for these probes. Each is zero at the start and when no probe holds.
     pub fn observe(&self, watched: &Watched) -> Observed {
-        let mut observed = Observed { net: self.net.clone(), conditions: FxHashMap::default() };
+        let mut observed = Observed { net: self.net.clone(), flags: Vec::new(), conditions: FxHashMap::default() };
         // For each action, the `did` probes that it satisfies; for each note, the flags that it raises.
         let mut satisfied = vec![Vec::new(); self.net.transitions.len()];
         let mut raised = FxHashMap::<Note, Vec<Update>>::default();
@@ -78,6 +84,7 @@ impl<'a> Observer<'a> {
                     let flag = Arc::make_mut(&mut observed.net).add_group(format!("stopped {probe}"), kind, 0);
                     for note in skills.iter().map(|&skill| self.vocabulary.skills[skill].stopped) {
                         raised.entry(note).or_insert_with(|| vec![Update::Note(note)]).push(Update::Set(flag, 1));
+                        observed.flags.push((note, flag));
                     }
                     resets.push(Update::Set(flag, 0));
                     observed.conditions.insert(probe, Condition::is(flag, 1));

@@ -34,6 +34,25 @@ pub struct Property {
     pub view: usize,
     /// If the property holds and one of these is never reached, it holds for want of a case.
     pub triggers: Vec<Trigger>,
+    /// Whether it uses `enabled` or `deadlock`, whose meaning changes with the assumptions.
+    pub next_step: bool,
+}
+
+impl Property {
+    /// Where it is violated, if it is an invariant, or `AG` or `G` of one.
+    pub fn violation(&self) -> Option<Condition> {
+        match &self.formula {
+            Formula::State(condition) if self.logic == Logic::Invariant => Some(!condition.clone()),
+            Formula::Not(inner) => match &**inner {
+                Formula::Eu(kept, goal) | Formula::Until(kept, goal) => match (&**kept, &**goal) {
+                    (&Formula::TRUE, Formula::State(violation)) => Some(violation.clone()),
+                    _ => None,
+                },
+                _ => None,
+            },
+            _ => None,
+        }
+    }
 }
 
 /// What must happen for a property to ask anything: the left of `=>` or `leads to`, or what follows `after`.

@@ -9,7 +9,7 @@ use super::names::Names;
 use super::observe::{Observer, Watched};
 use super::{Allow, Assumption, Automaton, Fairness, Logic, Property, Restriction, TooLarge, Trigger, Vocabulary};
 use super::{assume, ltl, props};
-use crate::net::{Condition, GroupId, Net};
+use crate::net::{Condition, GroupId, Net, Note};
 use crate::source::{Diagnostic, Error, Source};
 
 /// The texts that state requirements.
@@ -55,6 +55,8 @@ pub struct View {
     pub net: Arc<Net>,
     /// What fair infinite paths satisfy infinitely often. It may be left empty if only invariants use this view.
     pub fairness: Vec<Condition>,
+    /// The observers for `stopped`, each with a note that raises it.
+    pub flags: Vec<(Note, GroupId)>,
 }
 
 impl Requirements {
@@ -122,6 +124,9 @@ impl Requirements {
         let mut warnings = Vec::new();
         let properties = properties.into_values().zip(view_of).map(|(pending, view)| {
             let Pending { mut property, initial_triggers, .. } = pending;
+            property
+                .formula
+                .conditions(&mut |it| it.reads(&mut |group| property.next_step |= observer.is_enabling(group)));
             let mut fill = |condition: &Condition| observer.fill(condition, &views[view]);
             let unmet = |trigger: &&Trigger| !fill(&trigger.condition).holds(&views[view].net.initial());
             warnings.extend(initial_triggers.iter().filter(unmet).map(|trigger| initial_only(&property, trigger)));
@@ -132,7 +137,8 @@ impl Requirements {
         allows.iter_mut().for_each(|allow| allow.condition = observer.fill(&allow.condition, &views[0]));
         let views = views.iter().map(|(watched, observed)| {
             let conditions = recurring.iter().filter(|_| watched.is_superset(&for_fairness));
-            View { net: observed.net.clone(), fairness: conditions.map(|it| observer.fill(it, observed)).collect() }
+            let fairness = conditions.map(|it| observer.fill(it, observed)).collect();
+            View { net: observed.net.clone(), fairness, flags: observed.flags.clone() }
         });
         let views = views.collect();
         Ok(Self { net, views, fair_view, properties, assumptions, restrictions, fairness, allows, warnings })

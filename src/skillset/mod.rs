@@ -30,7 +30,7 @@ mod read;
 mod system;
 
 pub use checks::Check;
-pub use compile::{Compiled, Explanation, Stop, compile};
+pub use compile::{Compiled, Explanation, FullSteps, Stop, compile};
 pub use finding::{Case, Cause, Finding, Kind};
 pub use lint::Lint;
 pub use read::{Input, Loaded, load};

@@ -81,6 +81,8 @@ pub struct Skill {
     pub label: Label,
     /// Its position in [`System::skillsets`].
     pub skillset: usize,
+    /// Whether a request for it carries an input.
+    pub has_input: bool,
     /// What must hold for it to start.
     pub preconditions: Vec<Precondition>,
     /// The effects of starting it.

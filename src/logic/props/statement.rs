@@ -179,6 +179,7 @@ impl Resolver<'_> {
             formula: meaning.formula,
             view: 0,
             triggers,
+            next_step: false,
         };
         self.draft.add_property(property, &name.span, initial_triggers)
     }

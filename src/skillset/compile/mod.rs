@@ -3,10 +3,12 @@
 mod explain;
 mod marks;
 mod settle;
+mod unsettled;
 
 pub use explain::{Explanation, Stop};
 pub(super) use marks::{EndingId, Mark, Marks};
 use settle::{Change, Settler};
+pub use unsettled::FullSteps;
 
 use super::facts::Facts;
 use super::{Effect, EndingKind, Interrupt, Label, System};

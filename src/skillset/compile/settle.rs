@@ -104,6 +104,14 @@ impl<'a> Settler<'a> {
         }
     }
 
+    /// The settling that tests every invariant.
+    pub fn in_full(&self) -> Update {
+        let invariants: Vec<_> = self.system.ending_ids().filter(|&id| self.system[id].guard().is_some()).collect();
+        let facts = Facts::given(self.system, &Condition::TRUE);
+        let by_skill = invariants.chunk_by(|one, other| one.skill == other.skill);
+        Update::Repeat(by_skill.flat_map(|invariants| self.stop(invariants, &facts, false)).collect())
+    }
+
     /// Follows the suspects' effects to the invariants that they can break in turn, and widens `facts` to what holds
     /// all through the settling.
     fn threats(&mut self, mut suspects: Vec<EndingId>, facts: &mut Facts, change: Change) -> Threats {

@@ -145,7 +145,8 @@ impl<'a> Resolver<'a> {
             }
         }
         endings.push(self.interrupt(node, &label, resources));
-        self.system.skills.push(Skill { label, skillset: self.system.skillsets.len(), preconditions, start, endings });
+        let (skillset, has_input) = (self.system.skillsets.len(), node.all(Rule::input).next().is_some());
+        self.system.skills.push(Skill { label, skillset, has_input, preconditions, start, endings });
     }
 
     fn interrupt(&mut self, skill: &'a Node, owner: &Label, resources: &Resources) -> Ending {
