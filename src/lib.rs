@@ -3,6 +3,7 @@
 pub mod check;
 pub mod engine;
 pub mod esterel;
+pub mod live;
 pub mod logic;
 pub mod model;
 pub mod net;

@@ -6,6 +6,7 @@ mod html;
 mod json;
 mod junit;
 mod mission;
+mod reading;
 mod sarif;
 mod saved;
 mod text;
@@ -15,6 +16,7 @@ use serde::Serialize;
 
 pub use controller::{Emitted, Guess, Instant, Output};
 pub use json::write_json;
+pub use reading::{Notice, NoticeKind, Prediction, Reading, Status};
 pub(crate) use saved::SavedState;
 pub use saved::{Departure, Replay, Replays, SavedTrace};
 pub use text::TextStyle;

@@ -3,6 +3,7 @@
 mod causes;
 mod mission;
 mod page;
+mod reading;
 mod runs;
 mod trace;
 
