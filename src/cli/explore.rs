@@ -48,7 +48,7 @@ pub fn parse_time(text: &str) -> Result<Duration, String> {
     humantime::parse_duration(text).map_err(|_| "expected a time with its unit, such as 500ms, 30s or 5m".to_owned())
 }
 
-fn parse_size(text: &str) -> Result<ByteSize, String> {
+pub fn parse_size(text: &str) -> Result<ByteSize, String> {
     let size = text.parse().ok().filter(|_| text.ends_with(char::is_alphabetic));
     size.ok_or_else(|| "expected a size with its unit, such as 500M or 4G".to_owned())
 }

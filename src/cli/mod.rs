@@ -10,9 +10,12 @@ mod init;
 mod inputs;
 mod lint;
 mod mission;
+mod monitor;
 mod output;
 mod project;
 mod replay;
+mod screen;
+mod shield;
 mod simulate;
 mod states;
 mod stepper;
@@ -56,6 +59,8 @@ enum Command {
     Simulate(simulate::Args),
     Mission(mission::Args),
     Validate(validate::Args),
+    Monitor(monitor::Args),
+    Shield(shield::Args),
     Init(init::Args),
     Completions(completions::Args),
     Export(export::Args),
@@ -93,6 +98,8 @@ pub fn run() -> ExitCode {
         Command::Simulate(args) => args.run(),
         Command::Mission(args) => args.run(),
         Command::Validate(args) => args.run(),
+        Command::Monitor(args) => args.run(),
+        Command::Shield(args) => args.run(),
         Command::Init(args) => args.run(),
         Command::Completions(args) => args.run(),
         Command::Export(args) => args.run(),

@@ -25,6 +25,7 @@
 //! ```
 
 mod monitor;
+pub mod ros;
 mod shield;
 
 use std::collections::BTreeMap;

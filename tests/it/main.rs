@@ -6,6 +6,7 @@ mod esterel;
 mod export;
 mod folding;
 mod import;
+mod live;
 mod logic;
 mod pars;
 mod skillset;
