@@ -20,14 +20,13 @@ import time
 if [name for _, name in socket.if_nameindex()] != ["lo"]:
     sys.exit("this runs only in a network namespace that has nothing but loopback")
 
+import mission
 from cyclonedds.core import Policy, Qos
 from cyclonedds.domain import DomainParticipant
 from cyclonedds.idl import make_idl_struct, types
 from cyclonedds.pub import DataWriter
 from cyclonedds.sub import DataReader
 from cyclonedds.topic import Topic
-
-import mission
 
 store = mission.typestore()
 participant = DomainParticipant(0)

@@ -2,10 +2,9 @@
 
 import sys
 
+import mission
 import numpy
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
-
-import mission
 
 folder, option = sys.argv[1:]
 store = mission.typestore()
