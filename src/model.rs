@@ -47,6 +47,8 @@ impl Language {
             Some("pnml" | "xml") => return Ok(Self::Pnml),
             Some("net") => return Ok(Self::Tina),
             Some("strl") => return Ok(Self::Esterel),
+            // A pipe, such as the shell makes of `<(git show main:robot.rl)`.
+            Some("") if path.exists() && !path.is_file() && !path.is_dir() => return Ok(Self::Skillset),
             Some("props") => "put `-p` before a property file",
             _ if path.is_dir() => "this is a folder; name the files in it",
             _ => "a model's name ends in .rl, .pnml, .xml, .net or .strl",
@@ -145,6 +147,12 @@ impl Model {
         let places = (0..net.groups.len() as u32).map(GroupId).collect();
         let vocabulary = Vocabulary { places, place_aliases, transition_aliases, ..Vocabulary::default() };
         Ok(Self { front: Front::Net(net, vocabulary), sources: vec![source], warnings: Vec::new() })
+    }
+
+    /// The model with other skillsets, made from the same texts.
+    pub(crate) fn with_system(&self, system: skillset::System) -> Result<Self, Error> {
+        let front = Front::Skillsets(skillset::compile(system)?);
+        Ok(Self { front, sources: self.sources.clone(), warnings: Vec::new() })
     }
 
     /// Its net, before any assumption.

@@ -24,7 +24,11 @@
 
 mod agenda;
 mod allow;
+mod basis;
+mod coverage;
+mod diff;
 mod findings;
+mod game;
 mod inspection;
 mod lint;
 mod outputs;
@@ -40,11 +44,15 @@ use std::sync::Arc;
 use crate::engine::{self, Counts, Limit, Options};
 use crate::logic::{Inputs, Requirements};
 use crate::model::Model;
-use crate::report::{self, Command, Report, Statement, Variable};
+use crate::report::{self, Command, Provenance, Report, Statement, Variable};
 use crate::source::{Diagnostic, Error, Source, Span};
 use agenda::Agenda;
+pub use diff::Comparison;
 use findings::Findings;
 pub use simulator::Simulator;
+
+/// The stack of a thread that runs checks: as large as a main thread's, since formulas nest.
+const STACK: usize = 8 << 20;
 
 /// A model, and what is asked and assumed of it.
 #[derive(Clone, Debug)]
@@ -52,6 +60,9 @@ pub struct Checker {
     model: Model,
     requirements: Requirements,
     property_files: Vec<Arc<Source>>,
+    formulas: Vec<String>,
+    /// The statements of those that were passed over.
+    omitted: Vec<Span>,
     variables: Arc<[Variable]>,
 }
 
@@ -63,21 +74,46 @@ pub struct Scope {
     pub builtin: bool,
     /// Whether to build a trace for each property that can have one.
     pub traces: bool,
+    /// Whether to find the `assume` and `fair` statements that each property needs. If there are any, it takes
+    /// further runs.
+    pub basis: bool,
+    /// Whether to remove each precondition, invariant, guard and effect in turn, and check what is left.
+    pub coverage: bool,
+}
+
+impl Scope {
+    /// The verdicts and the findings, and no more.
+    pub const BARE: Self = Self { builtin: true, traces: false, basis: false, coverage: false };
 }
 
 impl Default for Scope {
     fn default() -> Self {
-        Self { builtin: true, traces: true }
+        Self { traces: true, basis: true, ..Self::BARE }
     }
 }
 
 impl Checker {
     /// Reads property files and bare formulas against a model. The formulas are named `f1`, `f2` and so on.
     pub fn new(model: Model, property_files: &[Arc<Source>], formulas: &[String]) -> Result<Self, Error> {
+        Self::without(model, property_files, formulas, &[])
+    }
+
+    /// The same requirements, but for some statements, on another model.
+    fn variant(&self, model: Model, omitted: &[Span]) -> Result<Self, Error> {
+        Self::without(model, &self.property_files, &self.formulas, &[&self.omitted, omitted].concat())
+    }
+
+    fn without(
+        model: Model,
+        property_files: &[Arc<Source>],
+        formulas: &[String],
+        omitted: &[Span],
+    ) -> Result<Self, Error> {
         let inputs = Inputs { files: property_files, formulas, checks: &rules::allowable() };
-        let requirements = Requirements::read(inputs, model.net(), model.vocabulary())?;
+        let requirements = Requirements::read_without(inputs, model.net(), model.vocabulary(), omitted)?;
         let variables = tracer::variables(&model);
-        Ok(Self { model, requirements, property_files: property_files.to_vec(), variables })
+        let (property_files, formulas, omitted) = (property_files.to_vec(), formulas.to_vec(), omitted.to_vec());
+        Ok(Self { model, requirements, property_files, formulas, omitted, variables })
     }
 
     /// The model.
@@ -122,6 +158,7 @@ impl Checker {
         let asked: Vec<_> = properties.clone().map(|property| self.pose(property, scope, &mut agenda)).collect();
         let inspections = self.inspections(scope.builtin);
         let posed: Vec<_> = inspections.iter().map(|one| allow::Posed::new(&**one, self, &mut agenda)).collect();
+        let promised = self.pose_obligations(&mut agenda);
         let outputs = self.pose_outputs(scope, &mut agenda);
         let answers = match self.doubt() {
             Some(limit) => agenda.give_up(limit),
@@ -136,7 +173,18 @@ impl Checker {
         for posed in posed.iter().filter(|posed| posed.inspection.applies(&properties)) {
             posed.conclude(&answers, &mut findings);
         }
-        Report { properties, outputs, builtin: scope.builtin, ..findings.report(Command::Check) }
+        let mut report = Report { properties, outputs, builtin: scope.builtin, ..findings.report(Command::Check) };
+        if !options.verdicts_only {
+            report.obligations =
+                self.assumed_obligations(options).unwrap_or_else(|| basis::obligations(promised, &answers));
+        }
+        if scope.basis {
+            self.find_bases(&mut report.properties, options);
+        }
+        if scope.coverage {
+            report.coverage = self.coverage(&report, options);
+        }
+        report
     }
 
     /// A report with no results yet, which says what they rest on.
@@ -147,6 +195,7 @@ impl Checker {
             ..statement(&assumption.span, &assumption.description)
         });
         Report {
+            provenance: Provenance::of(self.sources()),
             models: self.model.sources().iter().map(|source| source.name().to_owned()).collect(),
             assumptions: assumptions.collect(),
             fairness: fairness.iter().map(|fair| statement(&fair.span, &fair.description)).collect(),

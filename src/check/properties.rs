@@ -24,7 +24,13 @@ impl Checker {
                 Question::Ltl { violations: Arc::new(violations), traced }
             }
         };
-        Ok(agenda.ask(property.view, [question]))
+        let play = match &question {
+            Question::Ctl { formula, fair, traced: true } if formula.has_game() => {
+                Some(Question::Play { formula: formula.clone(), fair: *fair })
+            }
+            _ => None,
+        };
+        Ok(agenda.ask(property.view, [question].into_iter().chain(play)))
     }
 
     pub(super) fn judge(
@@ -33,6 +39,7 @@ impl Checker {
         asked: Result<Ticket, Limit>,
         answers: &Answers,
     ) -> report::Property {
+        let play = asked.as_ref().ok().and_then(|ticket| answers[ticket].get(1)?.paths.as_ref().ok()?.first());
         let Answer { verdict, paths } = match asked {
             Ok(ticket) => answers[&ticket][0].clone(),
             Err(limit) => Answer { verdict: Err(limit), paths: Ok(Vec::new()) },
@@ -50,6 +57,9 @@ impl Checker {
                 Err(_) => Verdict::Unknown,
             },
             reason: holds.as_ref().err().or(paths.as_ref().err()).map(Limit::to_string),
+            expected: property.expected.clone().map(|(location, because)| report::Expectation { because, location }),
+            rests_on: None,
+            game: play.and_then(|play| self.game(play)),
             description: property.description.clone(),
             formula: (written != property.name).then(|| report::one_line(written)),
             location: self.in_file(&property.span),

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use skillcheck::check::Scope;
+use skillcheck::source::Diagnostic;
 
 use super::Outcome;
 use super::inputs::Inputs;
@@ -13,6 +14,7 @@ Examples:
   skillcheck check robot.rl
   skillcheck check body.rl arm.rl -p mission.props
   skillcheck check robot.rl --html report.html
+  skillcheck check robot.rl -p safety.props --coverage
   skillcheck check robot.rl -f 'AG EF running(go_to)' --no-builtin
   skillcheck check left=arm.rl right=arm.rl --timeout 1m --format json";
 
@@ -31,6 +33,12 @@ pub struct Args {
     /// Give the properties' verdicts without their traces, which can be quicker
     #[arg(long)]
     no_traces: bool,
+    /// Do not work out which `assume` and `fair` statements each property needs, which takes further runs
+    #[arg(long)]
+    no_basis: bool,
+    /// Remove each precondition, invariant, guard and effect in turn, and list those that no check would miss
+    #[arg(long)]
+    coverage: bool,
     #[command(flatten)]
     reporting: Reporting,
 }
@@ -39,7 +47,15 @@ impl Args {
     pub fn run(self) -> Outcome {
         let started = Instant::now();
         let checker = self.inputs.load_within(&self.formulas, &self.reporting.exploration.options(started))?;
-        let scope = Scope { builtin: !self.no_builtin, traces: !self.no_traces };
+        if self.coverage && checker.model().skillsets().is_none() {
+            return Err(Diagnostic::error("--coverage needs skillsets").into());
+        }
+        let scope = Scope {
+            builtin: !self.no_builtin,
+            traces: !self.no_traces,
+            basis: !self.no_basis,
+            coverage: self.coverage,
+        };
         self.reporting.run(started, &checker, |options| Ok(checker.check(scope, options)))
     }
 }

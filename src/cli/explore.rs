@@ -65,7 +65,7 @@ impl Exploration {
             threads: self.threads.map(usize::from),
             deadline: self.timeout.and_then(|timeout| started.checked_add(timeout)),
             memory: self.memory.map(|size| size.as_u64()),
-            progress: Arc::default(),
+            ..Options::default()
         }
     }
 

@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod console;
+mod diff;
 mod explore;
 mod export;
 mod files;
@@ -54,6 +55,7 @@ struct Cli {
 enum Command {
     Check(check::Args),
     Lint(lint::Args),
+    Diff(diff::Args),
     States(states::Args),
     Replay(replay::Args),
     Simulate(simulate::Args),
@@ -93,6 +95,7 @@ pub fn run() -> ExitCode {
     let outcome = match cli.command {
         Command::Check(args) => args.run(),
         Command::Lint(args) => args.run(),
+        Command::Diff(args) => args.run(),
         Command::States(args) => args.run(),
         Command::Replay(args) => args.run(),
         Command::Simulate(args) => args.run(),

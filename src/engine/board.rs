@@ -11,13 +11,14 @@ pub struct Board(Vec<Entry>);
 
 #[derive(Default)]
 pub struct Entry {
+    verdict_only: bool,
     verdict: OnceLock<bool>,
     paths: OnceLock<Vec<Path>>,
 }
 
 impl Board {
-    pub fn new(questions: usize) -> Self {
-        Self((0..questions).map(|_| Entry::default()).collect())
+    pub fn new(questions: usize, verdict_only: bool) -> Self {
+        Self((0..questions).map(|_| Entry { verdict_only, ..Entry::default() }).collect())
     }
 
     pub fn entries(&self) -> &[Entry] {
@@ -48,7 +49,7 @@ impl Entry {
         if self.verdict.set(verdict).is_ok() {
             score.fetch_add(1, Relaxed);
         }
-        if !question.wants_paths(verdict) {
+        if self.verdict_only || !question.wants_paths(verdict) {
             self.show(Vec::new());
         }
     }

@@ -18,6 +18,11 @@ static FREE_MEMORY: LazyLock<u64> = LazyLock::new(|| {
     container.unwrap_or(u64::MAX).min(system.available_memory()) / 4 * 3
 });
 
+/// The memory budget of a run that is given none, in bytes.
+pub fn free_memory() -> u64 {
+    *FREE_MEMORY
+}
+
 /// One engine's share of a run's limits.
 #[derive(Debug)]
 pub struct Budget {
@@ -52,7 +57,7 @@ impl Budget {
     }
 
     pub fn threads(&self) -> usize {
-        self.options.threads.or_else(|| Some(std::thread::available_parallelism().ok()?.get())).unwrap_or(1).max(1)
+        self.options.threads()
     }
 
     /// Whether the engine may go on.

@@ -29,7 +29,7 @@ use board::Board;
 /// Counts the reachable states and their edges.
 pub fn count(net: &Net, options: &Options) -> Result<Counts, Limit> {
     let counts = OnceLock::new();
-    let outcome = run(net, &[], &[], &Board::new(0), Some(&counts), options);
+    let outcome = run(net, &[], &[], &Board::new(0, true), Some(&counts), options);
     counts.into_inner().ok_or_else(|| outcome.err().unwrap_or(Limit::Stopped))
 }
 
@@ -37,7 +37,7 @@ pub fn count(net: &Net, options: &Options) -> Result<Counts, Limit> {
 pub fn answer(net: &Net, fairness: &[Condition], questions: &[Question], options: &Options) -> Vec<Answer> {
     slices::answer(net, questions, |net, questions| {
         options.progress.asked.fetch_add(questions.len() as u64, Relaxed);
-        let board = Board::new(questions.len());
+        let board = Board::new(questions.len(), options.verdicts_only);
         let outcome = if questions.is_empty() { Ok(()) } else { run(net, fairness, questions, &board, None, options) };
         board.into_answers(&outcome.err().unwrap_or(Limit::Stopped))
     })

@@ -1,13 +1,13 @@
 //! What can be asked of the engines, and what they answer. No answer depends on which engine gave it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Instant;
 
 use num_bigint::BigUint;
 
 use crate::logic::{Automaton, Formula};
-use crate::net::{Choice, Condition, Note, TransitionId};
+use crate::net::{Choice, Condition, GroupId, Note, TransitionId};
 
 /// One thing to find out about a net.
 #[derive(Clone, Debug)]
@@ -35,6 +35,13 @@ pub enum Question {
         /// Whether the path is wanted.
         traced: bool,
     },
+    /// Does a CTL formula hold? A path with a [`Play`] shows the first `can_force` that the verdict rests on, if any.
+    Play {
+        /// The formula.
+        formula: Formula,
+        /// Whether only fair paths count.
+        fair: bool,
+    },
     /// Is there a reachable state from which no path is fair? A shortest path shows that there is.
     Unfair,
     /// Can a goal, once possible, become impossible for good? One path for each distinct step of no return shows how.
@@ -61,7 +68,9 @@ impl Question {
         let update = |condition: &mut Condition| *condition = replace(condition);
         match &mut question {
             Self::Reachable { target, .. } => update(target),
-            Self::Ctl { formula, .. } => *formula = formula.map_conditions(&mut |condition| replace(condition)),
+            Self::Ctl { formula, .. } | Self::Play { formula, .. } => {
+                *formula = formula.map_conditions(&mut |condition| replace(condition))
+            }
             Self::Ltl { violations, .. } => Arc::make_mut(violations).states.iter_mut().for_each(|state| {
                 state.edges.iter_mut().map(|edge| &mut edge.label).chain([&mut state.at_rest]).for_each(update);
             }),
@@ -78,6 +87,7 @@ impl Question {
                 *traced && self.target().is_none_or(|(_, if_reached)| verdict == if_reached)
             }
             Self::Ltl { traced, .. } => *traced && !verdict,
+            Self::Play { .. } => true,
             Self::Unfair | Self::Loss(_) => verdict,
         }
     }
@@ -121,6 +131,57 @@ pub struct Path {
     pub settled_after: Option<usize>,
     /// For a [`Loss`], the positions of the [`needs`](Loss::needs) that never hold after the step of no return.
     pub unmet: Vec<usize>,
+    /// For [`Question::Play`], how the game goes.
+    pub play: Option<Play>,
+}
+
+/// How one `can_force` is won or lost.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Play {
+    /// Its goal as written.
+    pub goal: String,
+    /// What the winner does.
+    pub tactic: Tactic,
+}
+
+/// What the winner of a game does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Tactic {
+    /// The controller follows the first rule that fits, until the goal holds. None if there are too many rules.
+    Strategy(Option<Vec<Rule>>),
+    /// The environment wins the play that the path goes on with after this many steps.
+    Defeat(usize, Defeat),
+}
+
+/// One rule of a strategy.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rule {
+    /// It fits where each of these groups has one of its listed numbers.
+    pub when: Vec<(GroupId, Vec<u32>)>,
+    /// What to do there.
+    pub action: Move,
+}
+
+/// What a controller can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Move {
+    /// Takes a step.
+    Take(TransitionId),
+    /// Waits, and counts on the end of the skill that has this group.
+    Await(GroupId),
+}
+
+/// How a lost play ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Defeat {
+    /// No path leads to the goal any more.
+    Unreachable,
+    /// The shortest way on is this step of the environment, which is not bound to take any.
+    Withheld(TransitionId),
+    /// It loops.
+    Loop,
+    /// It was broken off.
+    Unfinished,
 }
 
 impl Path {
@@ -188,8 +249,34 @@ pub struct Options {
     pub deadline: Option<Instant>,
     /// The memory budget in bytes; by default, most of what the machine and the container have free.
     pub memory: Option<u64>,
+    /// Whether to build no path, whatever the questions ask for.
+    pub verdicts_only: bool,
     /// Shared with whoever watches the run.
     pub progress: Arc<Progress>,
+}
+
+impl Options {
+    /// How many threads to use.
+    pub fn threads(&self) -> usize {
+        self.threads.or_else(|| Some(std::thread::available_parallelism().ok()?.get())).unwrap_or(1).max(1)
+    }
+
+    /// The options of one among several runs that go on at once, each on one thread.
+    pub fn share(&self, engine: Engine, runs: usize) -> Self {
+        let memory = self.memory.unwrap_or_else(super::budget::free_memory) / runs as u64;
+        Self { engine, threads: Some(1), memory: Some(memory), ..self.clone() }
+    }
+
+    /// Whether there is still time, and no request to stop.
+    pub fn check(&self) -> Result<(), Limit> {
+        if self.progress.stop.load(Ordering::Relaxed) {
+            Err(Limit::Stopped)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Limit::Time)
+        } else {
+            Ok(())
+        }
+    }
 }
 
 /// What a run has done so far, and a way to stop it, for use from another thread.

@@ -105,6 +105,7 @@ impl Reader<'_> {
             formula,
             view: 0,
             triggers: Vec::new(),
+            expected: None,
             next_step: false,
         })
     }

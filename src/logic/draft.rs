@@ -3,10 +3,10 @@
 use indexmap::IndexMap;
 
 use super::atoms::Probes;
-use super::names::Names;
+use super::names::{Name, Names};
 use super::{Allow, Assumption, Fairness, Property, Trigger, Vocabulary};
 use crate::net::{Condition, Net};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Span, suggest};
 
 /// How many operators, atoms and observer updates all the inputs may expand to.
 const MAX_SIZE: usize = 4_000_000;
@@ -40,12 +40,18 @@ pub struct Draft {
     pub tied: Vec<(Span, Condition)>,
     pub fairness: Vec<(Fairness, Condition)>,
     pub allows: Vec<Allow>,
+    /// Each `expect violated` statement: the property's name, the statement and its reason.
+    pub expectations: Vec<(Name, Span, String)>,
+    /// The statements to pass over.
+    omitted: Vec<Span>,
+    /// All the others.
+    pub statements: Vec<Span>,
     pub faults: Vec<Diagnostic>,
     pub budget: Budget,
 }
 
 impl Draft {
-    pub fn new(net: &Net) -> Self {
+    pub fn new(net: &Net, omitted: &[Span]) -> Self {
         Self {
             probes: Probes::new(net),
             properties: IndexMap::new(),
@@ -53,6 +59,9 @@ impl Draft {
             tied: Vec::new(),
             fairness: Vec::new(),
             allows: Vec::new(),
+            expectations: Vec::new(),
+            omitted: omitted.to_vec(),
+            statements: Vec::new(),
             faults: Vec::new(),
             budget: Budget(0),
         }
@@ -64,6 +73,31 @@ impl Draft {
             return Err(Diagnostic::error(format!("there are more faults than these {MAX_FAULTS}")));
         }
         self.faults.push(fault);
+        Ok(())
+    }
+
+    /// Whether to read a statement.
+    pub fn admits(&mut self, statement: &Span) -> bool {
+        let admitted = !self.omitted.contains(statement);
+        self.statements.extend(admitted.then(|| statement.clone()));
+        admitted
+    }
+
+    /// Gives each expectation to its property, which may come later.
+    pub fn match_expectations(&mut self) -> Result<(), Diagnostic> {
+        for (Name { text, span }, statement, reason) in std::mem::take(&mut self.expectations) {
+            let fault = match self.properties.get_mut(&text).map(|it| it.property.expected.replace((statement, reason)))
+            {
+                Some(None) => continue,
+                Some(Some((first, _))) => Diagnostic::error(format!("`{text}` is expected to be violated twice"))
+                    .at(&span, "again here")
+                    .help(format!("the first is at {first}")),
+                None => Diagnostic::error(format!("no property is called `{text}`"))
+                    .at(&span, "unknown property")
+                    .help(suggest(&text, self.properties.keys().map(String::as_str))),
+            };
+            self.fault(fault)?;
+        }
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 use std::ops::Not;
 use std::sync::Arc;
 
+use super::Sides;
 use crate::net::Condition;
 
 /// A temporal formula. It has CTL operators or LTL operators, never both. Clones share their parts.
@@ -27,10 +28,23 @@ pub enum Formula {
     Eu(Arc<Formula>, Arc<Formula>),
     /// CTL's `A[p U q]`.
     Au(Arc<Formula>, Arc<Formula>),
+    /// `can_force p`, which nests in CTL.
+    Force(Arc<Force>),
     /// LTL's `X p`.
     Next(Arc<Formula>),
     /// LTL's `p U q`.
     Until(Arc<Formula>, Arc<Formula>),
+}
+
+/// The game in which a controller tries to reach a goal, whatever the environment does.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Force {
+    /// The goal.
+    pub goal: Formula,
+    /// The goal as written.
+    pub text: String,
+    /// Who takes which steps.
+    pub sides: Arc<Sides>,
 }
 
 impl Formula {
@@ -146,15 +160,27 @@ impl Formula {
         !(!self).until(!kept)
     }
 
+    /// The formulas that its outermost operator applies to.
+    pub fn operands(&self) -> Vec<&Self> {
+        match self {
+            Self::State(_) => Vec::new(),
+            Self::Not(inner) | Self::Ex(inner) | Self::Eg(inner) | Self::Next(inner) => vec![inner],
+            Self::All(parts) | Self::Any(parts) => parts.iter().collect(),
+            Self::Eu(kept, goal) | Self::Au(kept, goal) | Self::Until(kept, goal) => vec![kept, goal],
+            Self::Force(game) => vec![&game.goal],
+        }
+    }
+
+    /// Whether it uses `can_force`.
+    pub fn has_game(&self) -> bool {
+        matches!(self, Self::Force(_)) || self.operands().into_iter().any(Self::has_game)
+    }
+
     /// Visits each of its conditions.
     pub fn conditions(&self, visit: &mut dyn FnMut(&Condition)) {
         match self {
             Self::State(condition) => visit(condition),
-            Self::Not(inner) | Self::Ex(inner) | Self::Eg(inner) | Self::Next(inner) => inner.conditions(visit),
-            Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|part| part.conditions(visit)),
-            Self::Eu(kept, goal) | Self::Au(kept, goal) | Self::Until(kept, goal) => {
-                [kept, goal].into_iter().for_each(|part| part.conditions(visit));
-            }
+            _ => self.operands().into_iter().for_each(|part| part.conditions(visit)),
         }
     }
 
@@ -170,6 +196,7 @@ impl Formula {
             Self::Eg(inner) => map(inner).eg(),
             Self::Eu(kept, goal) => map(kept).eu(map(goal)),
             Self::Au(kept, goal) => map(kept).au(map(goal)),
+            Self::Force(game) => Self::Force(Force { goal: map(&game.goal), ..Force::clone(game) }.into()),
             Self::Next(inner) => map(inner).next(),
             Self::Until(kept, goal) => map(kept).until(map(goal)),
         }

@@ -15,7 +15,7 @@ mod requirements;
 mod vocabulary;
 
 pub use automaton::{Automaton, Edge, State, TooLarge};
-pub use formula::Formula;
+pub use formula::{Force, Formula};
 pub use property::{Allow, Assumption, Fairness, Logic, Property, Restriction, Trigger};
 pub use requirements::{Inputs, Requirements, View};
-pub use vocabulary::{SkillTerms, Vocabulary};
+pub use vocabulary::{Sides, SkillTerms, Vocabulary};

@@ -34,6 +34,8 @@ pub struct Property {
     pub view: usize,
     /// If the property holds and one of these is never reached, it holds for want of a case.
     pub triggers: Vec<Trigger>,
+    /// Its `expect violated` statement, and the reason given there.
+    pub expected: Option<(Span, String)>,
     /// Whether it uses `enabled` or `deadlock`, whose meaning changes with the assumptions.
     pub next_step: bool,
 }
@@ -75,6 +77,8 @@ pub struct Assumption {
     pub actions: Vec<TransitionId>,
     /// Whether it removes them outright, as `assume never` does.
     pub never: bool,
+    /// Whether it is `assume postconditions`.
+    pub postconditions: bool,
 }
 
 /// A skill's start, or all its endings, which assumptions restrict. They have removed it if `wanted` is reachable and

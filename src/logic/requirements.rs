@@ -10,7 +10,7 @@ use super::observe::{Observer, Watched};
 use super::{Allow, Assumption, Automaton, Fairness, Logic, Property, Restriction, TooLarge, Trigger, Vocabulary};
 use super::{assume, ltl, props};
 use crate::net::{Condition, GroupId, Net, Note};
-use crate::source::{Diagnostic, Error, Source};
+use crate::source::{Diagnostic, Error, Source, Span};
 
 /// The texts that state requirements.
 #[derive(Clone, Copy, Debug, Default)]
@@ -62,16 +62,47 @@ pub struct View {
 impl Requirements {
     /// Reads the inputs and resolves their names against a model.
     pub fn read(inputs: Inputs, net: &Net, vocabulary: &Vocabulary) -> Result<Self, Error> {
-        let mut draft = Draft::new(net);
+        Self::read_without(inputs, net, vocabulary, &[])
+    }
+
+    /// Like [`read`](Self::read), as if some statements were not there.
+    pub fn read_without(inputs: Inputs, net: &Net, vocabulary: &Vocabulary, omitted: &[Span]) -> Result<Self, Error> {
+        let draft = Self::draft(inputs, net, vocabulary, omitted);
+        if !draft.faults.is_empty() {
+            return Err(Error(draft.faults));
+        }
+        Ok(Self::finish(draft, net, vocabulary)?)
+    }
+
+    /// The statements that cannot be read against a model, and those that depend on them, each with its first fault.
+    pub fn misfits(inputs: Inputs, net: &Net, vocabulary: &Vocabulary) -> Vec<(Span, Diagnostic)> {
+        let (mut omitted, mut reasons) = (Vec::new(), Vec::new());
+        loop {
+            let (known, Draft { statements, faults, .. }) =
+                (omitted.len(), Self::draft(inputs, net, vocabulary, &omitted));
+            for statement in statements {
+                let within = |at: &Span| {
+                    at.source.name() == statement.source.name() && statement.range.contains(&at.range.start)
+                };
+                if let Some(fault) = faults.iter().find(|fault| fault.span().is_some_and(within)) {
+                    reasons.push(fault.clone());
+                    omitted.push(statement);
+                }
+            }
+            if omitted.len() == known {
+                return omitted.into_iter().zip(reasons).collect();
+            }
+        }
+    }
+
+    fn draft(inputs: Inputs, net: &Net, vocabulary: &Vocabulary, omitted: &[Span]) -> Draft {
+        let mut draft = Draft::new(net, omitted);
         if !inputs.files.is_empty() || !inputs.formulas.is_empty() {
             let model = Model { net, vocabulary, names: Names::new(net, vocabulary), checks: inputs.checks };
             let limit = props::read(inputs.files, inputs.formulas, &model, &mut draft).err();
             draft.faults.extend(limit);
         }
-        if !draft.faults.is_empty() {
-            return Err(Error(draft.faults));
-        }
-        Ok(Self::finish(draft, net, vocabulary)?)
+        draft
     }
 
     /// The automaton that accepts the runs of its view which violate an LTL property.

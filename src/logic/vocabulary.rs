@@ -1,5 +1,7 @@
 //! What a model tells formulas about itself.
 
+use std::sync::Arc;
+
 use crate::net::{Condition, GroupId, Note, TransitionId};
 
 /// The names that a model offers to formulas. Actions are its net's transitions.
@@ -9,6 +11,8 @@ pub struct Vocabulary {
     pub resources: Vec<GroupId>,
     /// The skills.
     pub skills: Vec<SkillTerms>,
+    /// For `can_force`: who takes which steps, if the model says.
+    pub sides: Option<Arc<Sides>>,
     /// The counters of an imported net.
     pub places: Vec<GroupId>,
     /// A controller's inputs, each 1 after an instant in which it was present.
@@ -24,6 +28,17 @@ pub struct Vocabulary {
     /// For `allow`: what findings can be about besides skillsets, resources, their states, skills and actions. These
     /// are the full names of invariants and preconditions.
     pub subjects: Vec<String>,
+}
+
+/// Who takes which steps. Each list of transitions is sorted.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Sides {
+    /// The steps that a controller decides on.
+    pub controller: Vec<TransitionId>,
+    /// All the others.
+    pub environment: Vec<TransitionId>,
+    /// Each skill's group, and the steps by which the environment ends it.
+    pub skills: Vec<(GroupId, Vec<TransitionId>)>,
 }
 
 /// A skill, as formulas see it.

@@ -76,6 +76,13 @@ impl Condition {
         if value == 0 { Self::TRUE } else { Self::Between(group, value, u32::MAX) }
     }
 
+    /// The group's number is one of these.
+    pub fn one_of(group: GroupId, mut values: Vec<u32>) -> Self {
+        values.sort_unstable();
+        let runs = values.chunk_by(|before, after| after - before <= 1);
+        Self::any(runs.map(|run| Self::Between(group, run[0], run[run.len() - 1])))
+    }
+
     /// `Σ weight × tokens(place) ≤ bound`. A place may be named more than once.
     pub fn at_most(terms: impl IntoIterator<Item = (Place, i64)>, bound: i64) -> Self {
         let mut weights = std::collections::BTreeMap::new();

@@ -1,5 +1,7 @@
 //! What a transition does to a marking.
 
+use rustc_hash::FxHashSet;
+
 use super::{Condition, GroupId};
 
 /// A point in a transition that its front end wants to hear about, such as an invariant stopping a skill.
@@ -71,6 +73,37 @@ impl Update {
             Self::Set(..) | Self::Add(..) | Self::Note(_) => replace(update),
         });
         replaced.collect()
+    }
+
+    /// Only the updates that bear on the number that a list leaves a group with.
+    pub fn deciding(updates: &[Self], group: GroupId) -> Vec<Self> {
+        Self::slice(updates, &mut FxHashSet::from_iter([group]))
+    }
+
+    /// Goes backward, and adds to the groups that matter those that the kept updates test.
+    fn slice(updates: &[Self], matter: &mut FxHashSet<GroupId>) -> Vec<Self> {
+        let mut kept = Vec::new();
+        for update in updates.iter().rev() {
+            match update {
+                Self::Set(group, _) | Self::Add(group, _) if matter.contains(group) => kept.push(update.clone()),
+                Self::If(condition, then, otherwise) => {
+                    let (then, otherwise) = (Self::slice(then, matter), Self::slice(otherwise, matter));
+                    if !then.is_empty() || !otherwise.is_empty() {
+                        condition.reads(&mut |group| matter.extend([group]));
+                        kept.push(Self::If(condition.clone(), then, otherwise));
+                    }
+                }
+                Self::Repeat(pass) => loop {
+                    let (known, pass) = (matter.len(), Self::slice(pass, matter));
+                    if matter.len() == known {
+                        break kept.extend((!pass.is_empty()).then_some(Self::Repeat(pass)));
+                    }
+                },
+                Self::Set(..) | Self::Add(..) | Self::Note(_) => {}
+            }
+        }
+        kept.reverse();
+        kept
     }
 
     /// Visits every update of a list, nested ones too.

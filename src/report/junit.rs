@@ -12,15 +12,25 @@ impl Report {
     pub fn write_junit(&self, deny_warnings: bool, out: &mut dyn Write) -> io::Result<()> {
         let mut properties = TestSuite::new("properties");
         for property in &self.properties {
-            let status = match property.verdict {
-                Verdict::Holds => TestCaseStatus::success(),
-                Verdict::Violated => {
+            let status = match (property.verdict, property.expectation()) {
+                (Verdict::Holds, None) => TestCaseStatus::success(),
+                (Verdict::Holds, Some(text)) => failed(NonSuccessKind::Failure, "unexpected", &text, None),
+                (Verdict::Violated, Some(text)) => {
+                    let mut status = TestCaseStatus::skipped();
+                    status.set_message(text).set_description(property.text());
+                    status
+                }
+                (Verdict::Violated, None) => {
                     let message = property.description.as_ref().or(property.formula.as_ref()).unwrap_or(&property.name);
                     failed(NonSuccessKind::Failure, "violated", message, Some(property.text()))
                 }
-                Verdict::Unknown => unknown(property.reason.as_deref().unwrap_or_default()),
+                (Verdict::Unknown, _) => unknown(property.reason.as_deref().unwrap_or_default()),
             };
-            properties.add_test_case(test("property", &property.name, status));
+            let mut case = test("property", &property.name, status);
+            case.add_properties(
+                property.description.iter().map(|text| quick_junit::Property::new("description", text)),
+            );
+            properties.add_test_case(case);
         }
 
         let mut outputs = TestSuite::new("outputs");
@@ -56,6 +66,9 @@ impl Report {
         let mut report = quick_junit::Report::new("skillcheck");
         for mut suite in [properties, outputs, checks].into_iter().filter(|suite| !suite.test_cases.is_empty()) {
             suite.add_properties(self.premises().map(|(kind, text)| quick_junit::Property::new(kind, text)));
+            suite.add_property(quick_junit::Property::new("tool", self.provenance.tool.to_string()));
+            let inputs = self.provenance.inputs.iter();
+            suite.add_properties(inputs.map(|input| quick_junit::Property::new("sha256", input.to_string())));
             report.add_test_suite(suite);
         }
         // Writing from memory keeps the kind of an output error, which tells a closed pipe from a full disk.

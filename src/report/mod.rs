@@ -1,11 +1,14 @@
 //! What a run found, as plain data, and the formats that show it.
 
 mod controller;
+mod diff;
+mod evidence;
 mod grouping;
 mod html;
 mod json;
 mod junit;
 mod mission;
+mod provenance;
 mod reading;
 mod sarif;
 mod saved;
@@ -15,7 +18,10 @@ mod trace;
 use serde::Serialize;
 
 pub use controller::{Emitted, Guess, Instant, Output};
+pub use diff::{Contrast, Diff, Difference, FindingChange, Misfit, Part, Shift, VerdictChange, Version};
+pub use evidence::{Advice, Basis, Coverage, Expectation, Game, Obligation, Removal, Tactics};
 pub use json::write_json;
+pub use provenance::{Input, Provenance, Tool};
 pub use reading::{Notice, NoticeKind, Prediction, Reading, Status};
 pub(crate) use saved::SavedState;
 pub use saved::{Departure, Replay, Replays, SavedTrace};
@@ -29,6 +35,9 @@ use crate::source::Span;
 pub struct Report {
     /// The command that made it.
     pub command: Command,
+    /// The tool that made it, and the files that it read.
+    #[serde(flatten)]
+    pub provenance: Provenance,
     /// The files of the model.
     pub models: Vec<String>,
     /// The verdict on each property, in the order written.
@@ -53,6 +62,11 @@ pub struct Report {
     pub fairness: Vec<Statement>,
     /// The `allow` statements.
     pub allows: Vec<Allowance>,
+    /// The postconditions that the model is not known to guarantee.
+    pub obligations: Vec<Obligation>,
+    /// What the checks would miss, if that was asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Coverage>,
 }
 
 /// A command that makes a [`Report`].
@@ -106,12 +120,48 @@ pub struct Property {
     pub formula: Option<String>,
     /// Where it is written, unless on the command line.
     pub location: Option<Span>,
+    /// Its `expect violated` statement.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Expectation>,
+    /// If it holds and there are `assume` or `fair` statements, those that it needs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rests_on: Option<Basis>,
+    /// If it uses `can_force`, the strategy or its defeat.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub game: Option<Game>,
     /// What to try next.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
     /// A run that violates it, or that shows an existential property to hold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<Trace>,
+}
+
+impl Property {
+    /// What it counts as in the verdict on the run: its own verdict, or the opposite if it is expected to be violated.
+    pub fn outcome(&self) -> Verdict {
+        match (self.verdict, &self.expected) {
+            (Verdict::Holds, Some(_)) => Verdict::Violated,
+            (Verdict::Violated, Some(_)) => Verdict::Holds,
+            (verdict, _) => verdict,
+        }
+    }
+
+    /// Whether it comes with a defeat, whose trace begins with its own.
+    fn is_defeated(&self) -> bool {
+        self.game.as_ref().is_some_and(|game| matches!(game.tactics, Tactics::Defeat { .. }))
+    }
+
+    /// What its `expect violated` statement has to say of its verdict.
+    fn expectation(&self) -> Option<String> {
+        let Expectation { because, location } = self.expected.as_ref()?;
+        Some(match self.verdict {
+            Verdict::Holds => {
+                format!("{} holds, but {location} expects it to be violated: remove that statement", self.name)
+            }
+            _ => format!("a known failure, because {because}"),
+        })
+    }
 }
 
 /// How much a finding matters.
@@ -246,11 +296,15 @@ pub struct Mention {
 impl Report {
     /// The verdict on the whole run: violated if a property is or a finding is an error, or else unknown if anything is.
     pub fn verdict(&self, deny_warnings: bool) -> Verdict {
-        let some_property = |verdict| self.properties.iter().any(|property| property.verdict == verdict);
+        let some_property = |verdict| self.properties.iter().any(|property| property.outcome() == verdict);
         let fails = |finding: &Finding| deny_warnings || finding.severity == Severity::Error;
         if some_property(Verdict::Violated) || self.findings.iter().any(fails) {
             Verdict::Violated
-        } else if some_property(Verdict::Unknown) || !self.unknown.is_empty() || self.unknown_outputs() > 0 {
+        } else if some_property(Verdict::Unknown)
+            || !self.unknown.is_empty()
+            || self.unknown_outputs() > 0
+            || self.coverage.iter().any(|it| !it.unknown.is_empty())
+        {
             Verdict::Unknown
         } else {
             Verdict::Holds
@@ -282,12 +336,24 @@ impl Report {
         (assumed.map(|text| ("assume", text)))
             .chain(self.fairness.iter().map(|fair| ("fair", fair.text.clone())))
             .chain(self.allows.iter().map(move |allow| ("allow", with(&allow.statement, "accepts", &allow.accepted))))
+            .chain(
+                self.properties
+                    .iter()
+                    .filter_map(|it| Some(("basis", format!("{} needs {}", it.name, it.rests_on.as_ref()?)))),
+            )
+            .chain(self.obligations.iter().map(|it| ("obligation", format!("{} must ensure {}", it.subject, it.text))))
+            .chain(
+                self.coverage
+                    .iter()
+                    .flat_map(|it| &it.uncovered)
+                    .map(|it| ("uncovered", format!("no check needs {it}"))),
+            )
             .chain(unasked.then(|| ("note", "no property of yours was checked".to_owned())))
     }
 }
 
 /// The check and the subject, which together name a finding.
-fn titled(check: &str, subject: &Option<String>) -> String {
+pub(crate) fn titled(check: &str, subject: &Option<String>) -> String {
     subject.as_ref().map_or_else(|| check.to_owned(), |subject| format!("{check} {subject}"))
 }
 

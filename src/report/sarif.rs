@@ -33,14 +33,24 @@ impl Report {
             .chain(self.outputs.iter().map(|output| self.output_result(output)))
             .chain(unknown);
         let driver = json!({
-            "name": env!("CARGO_PKG_NAME"),
-            "version": env!("CARGO_PKG_VERSION"),
+            "name": self.provenance.tool.name,
+            "version": self.provenance.tool.version,
             "rules": rules.collect::<Value>(),
         });
+        let artifacts = self
+            .provenance
+            .inputs
+            .iter()
+            .map(|input| json!({ "location": artifact(&input.file), "hashes": { "sha-256": input.sha256 } }));
+        let verdicts = self
+            .properties
+            .iter()
+            .map(|it| json!({ "name": it.name, "description": it.description, "verdict": it.verdict }));
         let run = json!({
+            "artifacts": artifacts.collect::<Value>(),
             "tool": { "driver": driver },
             "results": results.collect::<Value>(),
-            "properties": { "premises": self.premises().map(|(_, text)| text).collect::<Value>() },
+            "properties": { "verdicts": verdicts.collect::<Value>(), "premises": self.premises().map(|(_, text)| text).collect::<Value>() },
         });
         serde_json::to_writer_pretty(&mut *out, &json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] }))?;
         writeln!(out)
@@ -49,14 +59,23 @@ impl Report {
     fn property_result(&self, property: &Property) -> Option<Value> {
         let Property { name, location, .. } = property;
         match property.verdict {
-            Verdict::Holds => None,
+            Verdict::Holds => {
+                let place = property.expected.as_ref().map(|expected| &expected.location);
+                Some(self.result(PROPERTY_RULE, name, "error", &property.expectation()?, place, None))
+            }
             Verdict::Unknown => Some(self.open(PROPERTY_RULE, name, property.reason.as_ref()?, location.as_ref())),
             Verdict::Violated => {
                 let headline = format!("{name} is violated");
                 let parts =
                     [Some(&headline), property.description.as_ref(), property.formula.as_ref(), property.hint.as_ref()];
                 let text = parts.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join("\n");
-                Some(self.result(PROPERTY_RULE, name, "error", &text, location.as_ref(), property.trace.as_ref()))
+                let mut result =
+                    self.result(PROPERTY_RULE, name, "error", &text, location.as_ref(), property.trace.as_ref());
+                if let Some(expected) = &property.expected {
+                    result["level"] = "note".into();
+                    result["suppressions"] = json!([{ "kind": "inSource", "justification": expected.because }]);
+                }
+                Some(result)
             }
         }
     }
@@ -135,10 +154,14 @@ fn physical(span: &Span) -> Value {
 }
 
 fn lines(file: &str, line: usize) -> Value {
+    json!({ "artifactLocation": artifact(file), "region": { "startLine": line } })
+}
+
+fn artifact(file: &str) -> Value {
     let path = file.replace(std::path::MAIN_SEPARATOR, "/");
     let path = utf8_percent_encode(path.trim_start_matches("./"), ESCAPED_IN_URI).to_string();
     let uri = if Path::new(file).is_absolute() { format!("file:///{}", path.trim_start_matches('/')) } else { path };
-    json!({ "artifactLocation": { "uri": uri }, "region": { "startLine": line } })
+    json!({ "uri": uri })
 }
 
 /// Keeps text from being read as a placeholder or a link.

@@ -43,7 +43,8 @@ pub struct Variable {
 }
 
 /// What a [`Variable`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Role {
     /// A resource, whose values are its states.
     Resource,
@@ -94,6 +95,12 @@ pub struct Stop {
     pub skill: String,
     /// Its invariants that were false.
     pub invariants: Vec<Mention>,
+}
+
+impl Role {
+    pub(super) fn name(self) -> &'static str {
+        ["resource", "skill", "place"][self as usize]
+    }
 }
 
 impl Variable {

@@ -84,8 +84,7 @@ impl<'a> Facts<'a> {
             if from.len() == self.count(resource, state, state).0 {
                 return Condition::TRUE;
             }
-            let runs = from.chunk_by(|before, after| before + 1 == *after);
-            Condition::any(runs.map(|run| Condition::Between(resource, run[0], run[run.len() - 1])))
+            Condition::one_of(resource, from)
         }))
     }
 }

@@ -9,6 +9,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use sha2::{Digest, Sha256};
+
 pub use diagnostic::{Diagnostic, Error, suggest};
 
 /// The largest file that is read, in bytes.
@@ -20,14 +22,20 @@ pub struct Source {
     name: String,
     text: String,
     line_starts: Vec<usize>,
+    sha256: String,
 }
 
 impl Source {
     /// Wraps text that is already in memory.
     pub fn new(name: impl Into<String>, text: impl AsRef<str>) -> Arc<Self> {
-        let text = text.as_ref().replace("\r\n", "\n").replace('\r', "\n");
+        Self::decoded(name.into(), text.as_ref(), text.as_ref().as_bytes())
+    }
+
+    fn decoded(name: String, text: &str, bytes: &[u8]) -> Arc<Self> {
+        let sha256 = Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Arc::new(Self { name: name.into(), text, line_starts })
+        Arc::new(Self { name, text, line_starts, sha256 })
     }
 
     /// Reads a file in UTF-8, or in the encoding that its byte order mark names.
@@ -40,7 +48,7 @@ impl Source {
         if bytes.len() as u64 > MAX_FILE_SIZE {
             return Err(Diagnostic::error(format!("{name} is larger than the limit of {} MiB", MAX_FILE_SIZE >> 20)));
         }
-        Ok(Self::new(name, encoding_rs::UTF_8.decode(&bytes).0))
+        Ok(Self::decoded(name, &encoding_rs::UTF_8.decode(&bytes).0, &bytes))
     }
 
     /// The path as the user gave it.
@@ -51,6 +59,11 @@ impl Source {
     /// The whole text, with `\n` between lines.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The SHA-256 hash of the bytes that it was read from, in hexadecimal.
+    pub fn sha256(&self) -> &str {
+        &self.sha256
     }
 
     /// The stretch of this text between two byte offsets.
@@ -77,6 +90,13 @@ impl Span {
     /// The line on which it starts, from 1.
     pub fn line(&self) -> usize {
         self.source.line_starts.partition_point(|&start| start <= self.range.start)
+    }
+}
+
+/// Two spans are equal if they are the same stretch of the same input, even if that was read twice.
+impl PartialEq for Span {
+    fn eq(&self, other: &Self) -> bool {
+        self.range == other.range && self.source.name == other.source.name
     }
 }
 

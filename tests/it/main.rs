@@ -9,5 +9,6 @@ mod import;
 mod live;
 mod logic;
 mod pars;
+mod review;
 mod skillset;
 mod support;

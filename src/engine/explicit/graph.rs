@@ -5,12 +5,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use bitvec::prelude::*;
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::batch::{Batch, LANES, Lanes};
 use super::code::Test;
 use super::edges::Predecessors;
-use super::stepper::{Program, Stepper};
+use super::stepper::{Move, Program, Stepper};
 use super::store::Store;
 use super::tree::Tree;
 use crate::engine::Limit;
@@ -146,6 +147,19 @@ impl<'a> Graph<'a> {
         Ok(claimed)
     }
 
+    /// Tries some sorted transitions on each state of `from`, and keeps those that one takes into `into`.
+    fn entering(&self, among: &[TransitionId], from: &Set, into: &Set) -> Result<Set<'a>, Limit> {
+        let chosen = |step: &Move| step.transitions.iter().any(|transition| among.binary_search(transition).is_ok());
+        let moves: Vec<_> = self.program.moves.iter().positions(chosen).collect();
+        let entering = self.scan(from, |stepper, lanes| {
+            moves.iter().fold(Lanes::default(), |found, &index| {
+                let (lanes, next) = stepper.take(index, lanes - found);
+                found | self.store.choose(&lanes, next, |slot| into.has(slot))
+            })
+        })?;
+        self.set(|batch| entering[batch])
+    }
+
     fn members_in(&self, set: &Set, batch: &Batch) -> Lanes {
         self.store.choose(&batch.lanes(), batch, |slot| set.has(slot))
     }
@@ -216,12 +230,12 @@ impl<'a> Space for Graph<'a> {
     }
 
     fn before_by(&mut self, transition: TransitionId, from: &Set, into: &Set) -> Result<Set<'a>, Limit> {
-        let index = self.program.moves.iter().position(|it| it.transitions.contains(&transition)).ok_or_else(astray)?;
-        let entering = self.scan(from, |stepper, lanes| {
-            let (lanes, next) = stepper.take(index, lanes);
-            self.store.choose(&lanes, next, |slot| into.has(slot))
-        })?;
-        self.set(|batch| entering[batch])
+        self.entering(&[transition], from, into)
+    }
+
+    fn before_among(&mut self, among: &[TransitionId], from: &Set<'a>, into: &Set<'a>) -> Result<Set<'a>, Limit> {
+        let brinks = self.before(from, into)?;
+        self.entering(among, &brinks, into)
     }
 
     fn crossings(&mut self, from: &Set<'a>, into: &Set<'a>) -> Result<Vec<TransitionId>, Limit> {

@@ -155,6 +155,15 @@ impl Space for Diagrams<'_> {
         Ok(self.set(|system| system.before_by(transition, from.node(), into.node()))?)
     }
 
+    fn before_among(&mut self, among: &[TransitionId], from: &Set, into: &Set) -> Result<Set, Limit> {
+        Ok(self.set(|it| Ok(it.mover_among(among, Reach::OneStep)?.step(0, into.node(), from.node())?.node))?)
+    }
+
+    fn until_among(&mut self, among: &[TransitionId], kept: &Set, goal: &Set) -> Result<Set, Limit> {
+        let kept = self.or(kept, goal)?;
+        Ok(self.set(|it| Ok(it.mover_among(among, Reach::Closure)?.saturate(0, goal.node(), kept.node())?.node))?)
+    }
+
     fn crossings(&mut self, from: &Set, into: &Set) -> Result<Vec<TransitionId>, Limit> {
         Ok(self.attempt(|it| it.system.crossings(from.node(), into.node()))?)
     }

@@ -1,7 +1,7 @@
 //! A net as decision diagrams under one order of its groups.
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::encoding::Encoding;
 use super::forest::{Forest, Node};
@@ -27,6 +27,8 @@ pub struct System<'a> {
     /// By transition.
     pub steps: Vec<Relation>,
     events: Option<Events>,
+    /// Those of some of the transitions.
+    subsets: FxHashMap<Vec<TransitionId>, Events>,
     /// How many other lists of events there have been.
     lists: u32,
 }
@@ -34,7 +36,7 @@ pub struct System<'a> {
 impl<'a> System<'a> {
     pub fn new(net: &'a Net, order: Vec<GroupId>, budget: &'a Budget) -> Result<Self, Stop> {
         let (encoding, forest) = (Encoding::new(net, order, budget), Forest::new(budget)?);
-        Ok(Self { net, encoding, forest, steps: Vec::new(), events: None, lists: 0 })
+        Ok(Self { net, encoding, forest, steps: Vec::new(), events: None, subsets: FxHashMap::default(), lists: 0 })
     }
 
     /// The reachable markings. If it runs out of the work allowed, the next call goes on from about there.
@@ -56,11 +58,24 @@ impl<'a> System<'a> {
 
     /// From now on, sets move by these transitions alone.
     pub fn follow(&mut self, transitions: impl Iterator<Item = TransitionId>) -> Result<(), Stop> {
-        let merged = self.merged(transitions)?;
+        self.events = Some(self.events_of(transitions)?);
+        Ok(())
+    }
+
+    /// Moves sets backward by some of the transitions only.
+    pub fn mover_among(&mut self, among: &[TransitionId], reach: Reach) -> Result<Mover<'_, 'a>, Stop> {
+        if !self.subsets.contains_key(among) {
+            let events = self.events_of(among.iter().copied())?;
+            self.subsets.insert(among.to_vec(), events);
+        }
+        Ok(Mover::new(&mut self.forest, &self.encoding.relations, &self.subsets[among], BACKWARD, reach))
+    }
+
+    fn events_of(&mut self, transitions: impl Iterator<Item = TransitionId>) -> Result<Events, Stop> {
+        let merged = self.merged(transitions);
         self.encoding.relations.meter.allow(None);
         self.lists += 1;
-        self.events = Some(Events::new(self.lists, &merged, &self.encoding.relations));
-        Ok(())
+        Ok(Events::new(self.lists, &merged?, &self.encoding.relations))
     }
 
     /// The steps, with those that begin at one level united so that they fire in one pass, unless that gets large.

@@ -87,7 +87,7 @@ fn cover(
     while !space.is_empty(&left) {
         let marking = member(space, &left);
         let holding: Vec<_> = literals.iter().filter(|literal| literal.holds(&marking)).cloned().collect();
-        let case = needed(space, outside, &holding)?;
+        let case = space.ruling_out(outside, &holding)?;
         size += case.len();
         if size > most {
             return Ok(None);
@@ -104,22 +104,6 @@ fn cover(
         }
     }
     Ok(Some(cases))
-}
-
-/// Of literals that together rule out a set, some that still do and of which none can go. Earlier ones are preferred.
-/// (Junker's QuickXplain.)
-fn needed(space: &mut Diagrams, set: &Set, literals: &[Condition]) -> Result<Vec<Condition>, Limit> {
-    if space.is_empty(set) {
-        return Ok(Vec::new());
-    }
-    if literals.len() <= 1 {
-        return Ok(literals.to_vec());
-    }
-    let (early, late) = literals.split_at(literals.len() / 2);
-    let despite_early = space.filter(set, &Condition::all(early.iter().cloned()))?;
-    let late = needed(space, &despite_early, late)?;
-    let despite_late = space.filter(set, &Condition::all(late.iter().cloned()))?;
-    Ok([needed(space, &despite_late, early)?, late].concat())
 }
 
 /// One marking of a set that is not empty.

@@ -2,7 +2,7 @@
 
 use super::local::cheapest_first;
 use super::product::Product;
-use super::{Solver, Space};
+use super::{Solver, Space, force};
 use crate::engine::Limit;
 use crate::logic::Formula;
 use crate::net::Condition;
@@ -69,6 +69,10 @@ impl<'a, S: Space> Solver<'a, S> {
             }
             Formula::Eg(kept) => self.staying(kept, fair)?.accepted(&mut self.space, &mut drop),
             Formula::Au(kept, goal) => self.set(&!Formula::any(refutations(kept, goal)), fair),
+            Formula::Force(game) => {
+                let goal = self.set(&game.goal, fair)?;
+                force::winning(&mut self.space, &game.sides, &goal, &mut drop)
+            }
             Formula::Next(_) | Formula::Until(..) => Err(Limit::Beyond("a CTL formula has an LTL operator".into())),
         }
     }

@@ -1,11 +1,14 @@
 //! CTL, LTL, fairness and traces, written once over the sets of states that each engine offers.
 
 mod ctl;
+mod force;
 mod lasso;
 mod local;
 mod loss;
+mod play;
 mod product;
 mod space;
+mod strategy;
 mod walk;
 mod witness;
 
@@ -93,7 +96,9 @@ impl<'a, S: Space> Solver<'a, S> {
         }
         Ok(match question {
             Question::Reachable { target, .. } => self.space.reaches(target)?,
-            Question::Ctl { formula, fair, .. } => self.holds(formula, *fair, &self.initial.clone())?,
+            Question::Ctl { formula, fair, .. } | Question::Play { formula, fair } => {
+                self.holds(formula, *fair, &self.initial.clone())?
+            }
             Question::Ltl { violations, .. } => {
                 let violating = self.product(violations)?.accepted(&mut self.space, &mut drop)?;
                 !self.space.contains(&violating, &self.initial)
@@ -112,6 +117,10 @@ impl<'a, S: Space> Solver<'a, S> {
             Question::Reachable { target, .. } => self.space.satisfying(target)?,
             Question::Unfair => self.set(&!Formula::TRUE.eg(), true)?,
             Question::Ctl { formula, fair, .. } => return Ok(Vec::from_iter(self.witness(formula, *fair, verdict)?)),
+            Question::Play { formula, fair } => {
+                let initial = self.space.only(&self.initial)?;
+                return Ok(Vec::from_iter(self.play(formula, verdict, *fair, initial)?));
+            }
             Question::Loss(loss) => return self.steps_of_no_return(loss),
             Question::Ltl { violations, .. } => {
                 let product = self.product(violations)?;

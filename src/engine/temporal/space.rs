@@ -32,6 +32,9 @@ pub trait Space {
     /// The states of `from` that one transition takes into `into`.
     fn before_by(&mut self, transition: TransitionId, from: &Self::Set, into: &Self::Set) -> Result<Self::Set, Limit>;
 
+    /// The states of `from` that one of some sorted transitions takes into `into`.
+    fn before_among(&mut self, among: &[TransitionId], from: &Self::Set, into: &Self::Set) -> Result<Self::Set, Limit>;
+
     /// The transitions, in order, that take some state of `from` into `into`.
     fn crossings(&mut self, from: &Self::Set, into: &Self::Set) -> Result<Vec<TransitionId>, Limit>;
 
@@ -50,6 +53,33 @@ pub trait Space {
             let next = self.net().fire_choosing(transition, choice, from, &mut drop);
             next.is_some_and(|next| self.contains(into, &next))
         })
+    }
+
+    /// Like [`until`](Self::until), by some sorted transitions only.
+    fn until_among(&mut self, among: &[TransitionId], kept: &Self::Set, goal: &Self::Set) -> Result<Self::Set, Limit> {
+        let (mut reached, mut layer) = (goal.clone(), goal.clone());
+        while !self.is_empty(&layer) {
+            let open = self.minus(kept, &reached)?;
+            layer = self.before_among(among, &open, &layer)?;
+            reached = self.or(&reached, &layer)?;
+        }
+        Ok(reached)
+    }
+
+    /// Of conditions that together rule out a set, some that still do and of which none can go. Earlier ones are
+    /// preferred. (Junker's QuickXplain.)
+    fn ruling_out(&mut self, set: &Self::Set, conditions: &[Condition]) -> Result<Vec<Condition>, Limit> {
+        if self.is_empty(set) {
+            return Ok(Vec::new());
+        }
+        if conditions.len() <= 1 {
+            return Ok(conditions.to_vec());
+        }
+        let (early, late) = conditions.split_at(conditions.len() / 2);
+        let despite_early = self.filter(set, &Condition::all(early.iter().cloned()))?;
+        let late = self.ruling_out(&despite_early, late)?;
+        let despite_late = self.filter(set, &Condition::all(late.iter().cloned()))?;
+        Ok([self.ruling_out(&despite_late, early)?, late].concat())
     }
 
     /// The reachable states outside a set.

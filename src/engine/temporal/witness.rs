@@ -61,6 +61,8 @@ impl<S: Space> Solver<'_, S> {
     ) -> Result<Option<Formula>, Limit> {
         let parts = match formula {
             Formula::State(_) => return Ok(Some(formula.clone())),
+            // One path cannot show a game, but it can lead to where one is lost.
+            Formula::Force(_) if !value => return Ok(Some(Formula::FALSE)),
             Formula::Not(inner) => return self.reason(inner, !value, fair, walk, whole),
             Formula::Au(kept, goal) if !value => {
                 return self.reason(&Formula::any(refutations(kept, goal)), true, fair, walk, whole);

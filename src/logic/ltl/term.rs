@@ -114,7 +114,7 @@ impl Terms {
                 let (left, right) = (self.import(left, positive), self.import(right, positive));
                 self.binary(positive, left, right)
             }
-            Formula::Ex(_) | Formula::Eg(_) | Formula::Eu(..) | Formula::Au(..) => {
+            Formula::Ex(_) | Formula::Eg(_) | Formula::Eu(..) | Formula::Au(..) | Formula::Force(_) => {
                 panic!("an LTL formula has CTL operators")
             }
         }

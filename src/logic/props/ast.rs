@@ -19,6 +19,7 @@ pub enum Says {
     FairSkills,
     Fair(Expr),
     Allow { check: Name, subject: Option<Name>, when: Option<Expr>, reason: Option<String> },
+    Expect { property: Name, reason: String },
 }
 
 pub struct Expr {
@@ -93,6 +94,7 @@ pub enum Operator {
     Globally(Paths),
     Until(Paths),
     Release(Paths),
+    Force,
     Always,
     Never,
     LeadsTo,

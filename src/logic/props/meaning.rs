@@ -108,6 +108,7 @@ impl Operator {
     fn paths(self, of_plain_words: Paths) -> Option<Paths> {
         match self {
             Self::Not | Self::And | Self::Or | Self::Implies | Self::Iff => None,
+            Self::Force => Some(Paths::Some),
             Self::Always | Self::Never | Self::LeadsTo | Self::After => Some(of_plain_words),
             Self::Next(paths) | Self::Finally(paths) | Self::Globally(paths) => Some(paths),
             Self::Until(paths) | Self::Release(paths) => Some(paths),
@@ -122,6 +123,8 @@ impl Operator {
             Self::And => Formula::all(operands),
             Self::Or => Formula::any(operands),
             Self::Not => !next(),
+            // The resolver, which knows the players, makes this goal a game.
+            Self::Force => next(),
             Self::Implies => next().implies(next()),
             Self::Iff => {
                 let (left, right) = (next(), next());

@@ -5,8 +5,21 @@ use crate::source::{Diagnostic, suggest};
 
 const FUNCTIONS: [&str; 10] =
     ["running", "ready", "interrupting", "enabled", "did", "stopped", "count", "tokens", "present", "emitted"];
-const LEADING_WORDS: [&str; 11] =
-    ["let", "assume", "fair", "allow", "not", "always", "never", "possible", "after", "forall", "exists"];
+const LEADING_WORDS: [&str; 13] = [
+    "let",
+    "assume",
+    "fair",
+    "allow",
+    "expect",
+    "not",
+    "always",
+    "never",
+    "possible",
+    "can_force",
+    "after",
+    "forall",
+    "exists",
+];
 
 /// What to call a rule after "expected". Of the many ways to begin or go on with a formula, one stands for all.
 pub fn describe(rule: Rule) -> Option<String> {
@@ -27,6 +40,8 @@ pub fn describe(rule: Rule) -> Option<String> {
         Rule::close_square => "`]`",
         Rule::comma => "`,`",
         Rule::colon => "`:`",
+        Rule::kw_violated => "`violated`",
+        Rule::expected => "the name of a property",
         Rule::kw_when => "`when`",
         Rule::kw_because => "`because`",
         _ => return None,
@@ -67,7 +82,7 @@ fn advice(line: &str, found: &str, rest: &str) -> Option<String> {
         }
         _ if line.trim().is_empty() => {
             let unnamed = || "a property needs a name, as in `safe = not running(go)`".to_owned();
-            return misspelt(found, &LEADING_WORDS[..4])
+            return misspelt(found, &LEADING_WORDS[..5])
                 .or_else(|| found.starts_with(char::is_alphabetic).then(unnamed));
         }
         _ if matches!(previous, "forall" | "exists") => "write `forall s in PATTERN : formula`",

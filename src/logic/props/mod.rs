@@ -42,10 +42,12 @@ pub fn read(files: &[Arc<Source>], formulas: &[String], model: &Model, draft: &m
         let text = format!("f{number}");
         // Without a line end, a label at the very end of the text is not drawn.
         match parse::formula(&Source::new(format!("formula {text}"), format!("{formula}\n"))) {
-            Ok(expr) if parsed => resolver.property(&Name { text, span: expr.span.clone() }, None, &expr)?,
+            Ok(expr) if parsed && resolver.draft.admits(&expr.span) => {
+                resolver.property(&Name { text, span: expr.span.clone() }, None, &expr)?;
+            }
             Ok(_) => {}
             Err(fault) => resolver.draft.fault(fault)?,
         }
     }
-    if parsed { resolver.match_subjects() } else { Ok(()) }
+    if parsed { resolver.match_subjects().and_then(|()| draft.match_expectations()) } else { Ok(()) }
 }

@@ -84,6 +84,7 @@ impl Text<'_> {
             },
             Rule::fair_skills => Says::FairSkills,
             Rule::fair => Says::Fair(formula()?),
+            Rule::expect => Says::Expect { property: name(Rule::expected), reason: name(Rule::text).text },
             Rule::allow => Says::Allow {
                 check: name(Rule::check),
                 subject: optional_name(Rule::subject),

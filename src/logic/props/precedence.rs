@@ -102,6 +102,7 @@ impl<'a, 'text> Tokens<'a, 'text> {
         }
         let node = match token.as_rule() {
             Rule::not => return Ok(apply(Operator::Not, span, vec![self.binding(TIGHTEST, depth + 1)?])),
+            Rule::can_force => return Ok(apply(Operator::Force, span, vec![self.binding(TIGHTEST, depth + 1)?])),
             Rule::temporal => {
                 let operators = temporal(token.as_str());
                 let operand = self.binding(TIGHTEST, depth + operators.len())?;

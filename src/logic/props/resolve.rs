@@ -9,6 +9,7 @@ use super::meaning::Meaning;
 use super::skinet::Skinet;
 use crate::logic::draft::{Draft, Model};
 use crate::logic::names::{Kind, Name};
+use crate::logic::{Force, Formula};
 use crate::net::Condition;
 use crate::source::syntax::{MAX_NESTING, too_deep};
 use crate::source::{Diagnostic, Span, suggest};
@@ -85,7 +86,15 @@ impl<'a> Resolver<'a> {
         let copied =
             operands.iter().enumerate().map(|(position, operand)| operand.size * (operator.copies(position) - 1));
         self.draft.budget.spend(1 + copied.sum::<usize>(), at)?;
-        let meaning = Meaning::apply(operator, at, first, operands);
+        let mut meaning = Meaning::apply(operator, at, first, operands);
+        if operator == Operator::Force {
+            let Some(sides) = self.model.vocabulary.sides.clone() else {
+                return self.fault(Diagnostic::error("`can_force` needs skillsets").at(at, "a net has no controller"));
+            };
+            let bound = self.bound.iter().map(|(variable, value)| format!(", where {variable} is {value}"));
+            let text = [first.text().to_owned()].into_iter().chain(bound).collect();
+            meaning.formula = Formula::Force(Force { goal: meaning.formula, text, sides }.into());
+        }
         match (&meaning.uses.ctl, &meaning.uses.ltl) {
             (Some(ctl), Some(ltl)) => self.fault(
                 Diagnostic::error("this formula mixes CTL and LTL").at(ltl, "LTL").at(ctl, "CTL").help(
@@ -122,7 +131,7 @@ impl<'a> Resolver<'a> {
                 return Ok(Meaning::state(self.skinet.find(None, name)?, 1));
             }
         }
-        let operator = ["not", "always", "never", "possible", "after"].contains(&text)
+        let operator = ["not", "always", "never", "possible", "can_force", "after"].contains(&text)
             || text.chars().all(|letter| "AEXFG".contains(letter));
         let help = if self.draft.has_property(text) {
             Some(format!("that is a property; to use a formula again, name it with `let {text} = ...`"))

@@ -23,7 +23,8 @@ enum Taker {
 
 impl Resolver<'_> {
     /// Reads the statements of one file.
-    pub fn file(&mut self, statements: Vec<Statement>) -> Result<(), Diagnostic> {
+    pub fn file(&mut self, mut statements: Vec<Statement>) -> Result<(), Diagnostic> {
+        statements.retain(|statement| self.draft.admits(&statement.span));
         for statement in statements.iter().rev() {
             if let Says::Let(name, _) = &statement.says {
                 self.announced.insert(name.text.clone(), name.span.clone());
@@ -40,7 +41,9 @@ impl Resolver<'_> {
                 let mut needs = self.model.vocabulary.postconditions.clone();
                 needs.sort_by_key(|&(action, _)| action);
                 let (actions, needs) = needs.into_iter().unzip();
-                self.draft.assumptions.push((Assumption { description, span, actions, never: false }, needs));
+                self.draft
+                    .assumptions
+                    .push((Assumption { description, span, actions, never: false, postconditions: true }, needs));
             }
             Says::Assume { never, actions, when } => {
                 let actions = self.actions(&actions).or_else(|fault| self.draft.fault(fault).map(|()| Vec::new()))?;
@@ -48,7 +51,9 @@ impl Resolver<'_> {
                 self.draft.budget.spend(size.saturating_mul(actions.len()), &span)?;
                 let needs = vec![if never { !condition } else { condition }; actions.len()];
                 let never = never && when.is_none();
-                self.draft.assumptions.push((Assumption { description, span, actions, never }, needs));
+                self.draft
+                    .assumptions
+                    .push((Assumption { description, span, actions, never, postconditions: false }, needs));
             }
             Says::AssumeInputs { present, inputs } => {
                 let inputs =
@@ -57,8 +62,11 @@ impl Resolver<'_> {
                 let tied = Condition::all(inputs.into_iter().map(|input| Condition::is(input, present.into())));
                 self.draft.tied.push((span.clone(), tied));
                 let actions = self.model.net.transition_ids().collect();
-                self.draft.assumptions.push((Assumption { description, span, actions, never: false }, Vec::new()));
+                self.draft
+                    .assumptions
+                    .push((Assumption { description, span, actions, never: false, postconditions: false }, Vec::new()));
             }
+            Says::Expect { property, reason } => self.draft.expectations.push((property, span, reason)),
             Says::FairSkills => {
                 self.draft.fairness.push((Fairness { description, span, skills: true }, Condition::TRUE))
             }
@@ -179,6 +187,7 @@ impl Resolver<'_> {
             formula: meaning.formula,
             view: 0,
             triggers,
+            expected: None,
             next_step: false,
         };
         self.draft.add_property(property, &name.span, initial_triggers)

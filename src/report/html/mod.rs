@@ -12,7 +12,7 @@ use itertools::Itertools;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::text::{brief, counted};
-use super::{Cause, Command, Finding, Property, Report, Severity, Trace, Verdict, titled};
+use super::{Advice, Cause, Command, Finding, Property, Report, Severity, Tactics, Trace, Verdict, titled};
 use crate::model::Model;
 use crate::net::Export;
 use crate::source::Span;
@@ -92,7 +92,12 @@ impl Page<'_> {
     }
 
     fn with_verdict(&self, verdict: Verdict) -> usize {
-        self.report.properties.iter().filter(|property| property.verdict == verdict).count()
+        self.report.properties.iter().filter(|it| (it.verdict, it.outcome()) == (verdict, verdict)).count()
+    }
+
+    /// How many properties have this verdict although they are expected to be violated.
+    fn expected(&self, verdict: Verdict) -> usize {
+        self.report.properties.iter().filter(|it| it.expected.is_some() && it.verdict == verdict).count()
     }
 
     fn with_severity(&self, severity: Severity) -> usize {
@@ -100,7 +105,8 @@ impl Page<'_> {
     }
 
     fn unknown(&self) -> usize {
-        self.with_verdict(Verdict::Unknown) + self.report.unknown.len() + self.report.unknown_outputs()
+        let removals = self.report.coverage.as_ref().map_or(0, |coverage| coverage.unknown.len());
+        self.with_verdict(Verdict::Unknown) + self.report.unknown.len() + self.report.unknown_outputs() + removals
     }
 
     fn premises(&self) -> usize {
@@ -113,6 +119,9 @@ impl Page<'_> {
         let mut add = |tone, number, one, many| tiles.push((tone, number, if number == 1 { one } else { many }));
         if !self.report.properties.is_empty() {
             add("violated", self.with_verdict(Verdict::Violated), "violated", "violated");
+            if self.expected(Verdict::Violated) > 0 {
+                add("warning", self.expected(Verdict::Violated), "known failure", "known failures");
+            }
             add("holds", self.with_verdict(Verdict::Holds), "holds", "hold");
         }
         if self.report.builtin || !self.report.findings.is_empty() {
@@ -132,13 +141,18 @@ impl Page<'_> {
         let (violated, errors) = (self.with_verdict(Verdict::Violated), self.with_severity(Severity::Error));
         let violations = format!("{} violated", counted(violated, "property"));
         let warnings = counted(self.with_severity(Severity::Warning), "warning");
+        let (known, fixed) = (self.expected(Verdict::Violated), self.expected(Verdict::Holds));
         let all_hold = match self.report.properties.len() {
+            _ if known > 0 => format!("{}, and no other", counted(known, "known failure")),
             0 if !self.report.builtin => "No property was checked".to_owned(),
             0 => "No error found".to_owned(),
             1 => "The property holds".to_owned(),
             all => format!("All {all} properties hold"),
         };
         match (self.verdict, violated, errors) {
+            (Verdict::Violated, 0, 0) if fixed > 0 => {
+                format!("{} no longer violated as expected", counted(fixed, "property"))
+            }
             (Verdict::Violated, 0, 0) => format!("{warnings}, and warnings are denied"),
             (Verdict::Violated, 0, _) => format!("{} found", counted(errors, "error")),
             (Verdict::Violated, _, 0) => violations,
@@ -151,7 +165,9 @@ impl Page<'_> {
 
     /// Those that need attention come first.
     fn properties(&self) -> impl Iterator<Item = &Property> {
-        let order = |one: &&Property| (one.verdict != Verdict::Violated, one.verdict != Verdict::Unknown);
+        let order = |one: &&Property| {
+            (one.outcome() != Verdict::Violated, one.verdict != Verdict::Violated, one.verdict != Verdict::Unknown)
+        };
         self.report.properties.iter().sorted_by_key(order)
     }
 

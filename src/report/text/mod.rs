@@ -1,6 +1,8 @@
 //! The report that people read: what is wrong and how it happens, what the verdicts rest on, then a summary.
 
 mod causes;
+mod diff;
+mod evidence;
 mod mission;
 mod page;
 mod reading;
@@ -10,7 +12,7 @@ mod trace;
 use anstyle::Style;
 use indexmap::IndexMap;
 
-use super::{Cause, Command, Emitted, Finding, Output, Property, Report, Severity, Statement, Verdict};
+use super::{Cause, Command, Emitted, Finding, Output, Property, Report, Severity, Statement, Undecided, Verdict};
 use crate::source::Span;
 pub(super) use page::counted;
 use page::{BAD, BOLD, DOUBT, FAINT, GOOD, NOTE, PLAIN, Page, width};
@@ -34,12 +36,16 @@ impl Report {
         let mut page = Page::new(style);
         page.traced_properties(&self.properties);
         page.causes(self);
-        page.undecided(self);
+        page.undecided(&self.unknown);
+        self.coverage.iter().for_each(|coverage| page.coverage(coverage));
         page.premises(self);
+        page.obligations(&self.obligations);
         page.verdicts(&self.properties);
         page.outputs(&self.outputs, style.verbose);
+        page.provenance(&self.provenance);
         page.own_up();
         page.summary(self);
+        self.coverage.iter().for_each(|coverage| page.coverage_summary(coverage));
         page.finish()
     }
 }
@@ -111,11 +117,16 @@ impl Page {
 
     /// The violations. A run that shows a property to hold is told only if that property is all that was asked.
     fn traced_properties(&mut self, properties: &[Property]) {
-        let violated: Vec<_> = properties.iter().filter(|property| property.verdict == Verdict::Violated).collect();
-        let shown = self.fit(violated.len(), IN_FULL);
-        violated[..shown].iter().for_each(|property| self.property(property));
+        let violated = properties.iter().filter(|property| property.verdict == Verdict::Violated);
+        let (known, violated): (Vec<_>, Vec<_>) = violated.partition(|property| property.expected.is_some());
+        for (violated, room) in [(violated, IN_FULL), (known, 0)] {
+            let shown = self.fit(violated.len(), room);
+            violated[..shown].iter().for_each(|property| self.property(property));
+        }
 
-        let witnessed = |property: &&Property| property.verdict == Verdict::Holds && property.trace.is_some();
+        let witnessed = |property: &&Property| {
+            property.verdict == Verdict::Holds && (property.trace.is_some() || property.game.is_some())
+        };
         let witnessed: Vec<_> = properties.iter().filter(witnessed).collect();
         let shown = self.fit(witnessed.len(), usize::from(properties.len() == 1));
         witnessed[..shown].iter().for_each(|property| self.property(property));
@@ -130,6 +141,7 @@ impl Page {
             self.paragraph(2, (PLAIN, ""), PLAIN, text);
         }
         match (&property.trace, &property.reason) {
+            _ if property.is_defeated() => {}
             (Some(trace), _) => {
                 self.gap();
                 self.trace(trace);
@@ -138,12 +150,13 @@ impl Page {
             (None, Some(reason)) => self.paragraph(2, (NOTE, "no trace: "), PLAIN, reason),
             (None, None) => {}
         }
+        property.game.iter().for_each(|game| self.game(game));
         self.hint(property.hint.as_deref());
     }
 
-    fn undecided(&mut self, report: &Report) {
+    fn undecided(&mut self, unknown: &[Undecided]) {
         let mut by_reason: IndexMap<&str, IndexMap<&str, usize>> = IndexMap::new();
-        for undecided in &report.unknown {
+        for undecided in unknown {
             *by_reason.entry(&undecided.reason).or_default().entry(undecided.check).or_default() += 1;
         }
         for (reason, checks) in by_reason {
@@ -209,6 +222,13 @@ impl Page {
                 self.put(FAINT, line);
             }
             self.end_line();
+            if let Some(basis) = property.rests_on.as_ref().filter(|basis| !basis.statements.is_empty()) {
+                self.paragraph(10, (DOUBT, "only with: "), PLAIN, &basis.to_string());
+            }
+            if let Some(text) = property.expectation() {
+                let label = if property.verdict == Verdict::Holds { (BAD, "error: ") } else { (DOUBT, "expected: ") };
+                self.paragraph(10, label, PLAIN, &text);
+            }
         }
     }
 
@@ -225,12 +245,18 @@ impl Page {
     fn summary(&mut self, report: &Report) {
         self.gap();
         if report.command == Command::Check {
-            let count = |verdict| report.properties.iter().filter(|property| property.verdict == verdict).count();
+            let with = |verdict, outcome| {
+                report.properties.iter().filter(|it| (it.verdict, it.outcome()) == (verdict, outcome)).count()
+            };
+            let count = |verdict| with(verdict, verdict);
+            let (known, fixed) = (with(Verdict::Violated, Verdict::Holds), with(Verdict::Holds, Verdict::Violated));
             let holding = count(Verdict::Holds);
             self.put(BOLD, "Properties: ");
             self.tally(
                 [
                     (BAD, count(Verdict::Violated), format!("{} violated", count(Verdict::Violated))),
+                    (BAD, fixed, format!("{fixed} no longer violated as expected")),
+                    (DOUBT, known, format!("{known} violated as expected")),
                     (DOUBT, count(Verdict::Unknown), format!("{} unknown", count(Verdict::Unknown))),
                     (GOOD, holding, format!("{holding} {}", if holding == 1 { "holds" } else { "hold" })),
                 ],
@@ -265,7 +291,7 @@ impl Page {
     }
 
     /// The texts whose counts are not zero, or else the other one.
-    fn tally(&mut self, counts: [(Style, usize, String); 3], (style, otherwise): (Style, &str)) {
+    fn tally(&mut self, counts: impl IntoIterator<Item = (Style, usize, String)>, (style, otherwise): (Style, &str)) {
         let mut separator = "";
         for (style, _, text) in counts.into_iter().filter(|&(_, count, _)| count > 0) {
             self.put(PLAIN, std::mem::replace(&mut separator, ", ")).put(style, text);

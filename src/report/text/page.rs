@@ -84,6 +84,10 @@ impl Page {
         }
     }
 
+    pub fn is_verbose(&self) -> bool {
+        self.style.verbose
+    }
+
     /// How many of `total` things to show when there is room for `room`.
     pub fn fit(&mut self, total: usize, room: usize) -> usize {
         if self.style.verbose || total <= room {

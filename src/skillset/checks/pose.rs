@@ -11,6 +11,7 @@ use crate::skillset::causes::one_line;
 use crate::skillset::compile::{Action, EndingId, Mark};
 use crate::skillset::probe::Prober;
 use crate::skillset::{Compiled, Kind, Label};
+use crate::source::Span;
 
 impl Compiled {
     /// The built-in checks, posed on `net`: this net, perhaps with narrower guards. A check that cannot find
@@ -27,10 +28,26 @@ impl Compiled {
         poser.checks
     }
 
+    /// Each postcondition that may be false after its ending: the ending, the condition's place, and the states from
+    /// which taking the ending in `net` leaves it false.
+    pub fn breaches<'a>(&'a self, net: &'a Net) -> impl Iterator<Item = (&'a Label, &'a Span, Condition)> {
+        let endings = net.transition_ids().filter_map(|action| match self.actions[action.index()] {
+            Action::End(id) => Some((&self.system[id], &net[action].guard)),
+            _ => None,
+        });
+        let breaches = endings.flat_map(|(ending, enabled)| {
+            ending.postconditions.iter().map(|promise| {
+                let met = self.system.after_ending(&ending.effects, &promise.condition);
+                (&ending.label, &promise.span, enabled.clone() & !met)
+            })
+        });
+        breaches.filter(|(.., states)| *states != Condition::FALSE)
+    }
+
     /// What a skill's start needs in `net`, each part with a phrase for it.
     pub(super) fn needs(&self, net: &Net, skill: usize) -> Vec<(Label, Condition)> {
         let (declared, start) = (&self.system.skills[skill], self.starts[skill]);
-        let need = |name, span: &crate::source::Span, condition| (Label { name, span: span.clone() }, condition);
+        let need = |name, span: &Span, condition| (Label { name, span: span.clone() }, condition);
         let preconditions = declared.preconditions.iter().map(|part| {
             let phrase = format!("precondition {}: {}", part.label.short(), one_line(part.guard.span.text()));
             need(phrase, &part.label.span, part.guard.condition.clone())

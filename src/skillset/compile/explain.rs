@@ -1,6 +1,7 @@
 //! A step of the net, told in the skillset's terms.
 
 use super::{Action, Compiled, Mark};
+use crate::logic::Sides;
 use crate::net::{Note, TransitionId};
 use crate::skillset::{EndingKind, Interrupt, Label};
 use crate::source::Span;
@@ -58,6 +59,14 @@ impl Compiled {
     /// An action's name and place.
     pub(in crate::skillset) fn label(&self, action: TransitionId) -> Label {
         Label { name: self.net[action].name.clone(), span: self.span(action).clone() }
+    }
+
+    pub(super) fn sides(&self) -> Sides {
+        let (controller, environment) = self.net.transition_ids().partition(|&action| self.is_controllable(action));
+        let skills = self.vocabulary.skills.iter().map(|skill| {
+            (skill.phase, skill.endings.iter().copied().filter(|&action| !self.is_controllable(action)).collect())
+        });
+        Sides { controller, environment, skills: skills.collect() }
     }
 
     /// Whether the client decides on an action: it is a start or an interrupt request.

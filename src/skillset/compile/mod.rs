@@ -87,7 +87,9 @@ pub fn compile(system: System) -> Result<Compiled, Error> {
     let resources = (0..system.resources.len() as u32).map(GroupId).collect();
     let vocabulary = Vocabulary { resources, skills, postconditions, ..Vocabulary::default() };
     let starts = net.transition_ids().filter(|action| matches!(actions[action.index()], Action::Start(_))).collect();
-    Ok(Compiled { system, net, vocabulary, actions, starts, marks })
+    let mut compiled = Compiled { system, net, vocabulary, actions, starts, marks };
+    compiled.vocabulary.sides = Some(compiled.sides().into());
+    Ok(compiled)
 }
 
 fn groups(system: &System) -> Net {

@@ -10,6 +10,7 @@ mod mission;
 mod project;
 mod replay;
 mod requirements;
+mod review;
 mod simulate;
 mod transcripts;
 mod usage;

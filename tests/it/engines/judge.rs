@@ -33,6 +33,7 @@ pub fn judge(graph: &Graph, fairness: &[Condition], question: &Question, answer:
             assert_eq!((verdict, paths.len()), (!graph.accepted(violations, fairness), usize::from(!verdict)));
             assert!(paths.iter().all(|path| graph.along(path).accepted(violations, fairness)));
         }
+        Question::Play { .. } => unreachable!("games have tests of their own"),
         Question::Loss(loss) => judge_loss(graph, loss, verdict, paths),
     }
 }

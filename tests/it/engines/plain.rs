@@ -107,7 +107,7 @@ impl Graph {
                 let broken = closure(&self.arcs_from(&waiting), fairly(self.each(|it| waiting[it] && !kept[it])));
                 staying(&waiting).iter().zip(broken).map(|(never, broken)| !never && !broken).collect()
             }
-            Formula::Next(_) | Formula::Until(..) => unreachable!("only CTL is generated"),
+            Formula::Next(_) | Formula::Until(..) | Formula::Force(_) => unreachable!("only CTL is generated"),
         }
     }
 

@@ -55,7 +55,7 @@ fn a_shield_blocks_exactly_the_steps_that_expose_an_invariant() {
         assert_eq!(unprotected, lost.iter().map(|at| format!("p{at}")).collect(), "seed {seed}");
 
         let shielded = checker(&plain.skillsets, &format!("{}{shield}", plain.properties));
-        let report = shielded.check(Scope { builtin: false, traces: false }, &Options::default());
+        let report = shielded.check(Scope { builtin: false, ..Scope::BARE }, &Options::default());
         assert!(kept.iter().all(|&at| report.properties[at].verdict == Verdict::Holds), "seed {seed}");
 
         let needed =

@@ -135,7 +135,7 @@ fn counterexamples_are_fair_violations_and_no_run_breaks_what_holds() {
         let checker = Checker::new(model("random.rl", &text), &files, &formulas).unwrap();
         let [explicit, symbolic] = [Engine::Explicit, Engine::Symbolic].map(|engine| {
             let options = Options { engine, threads: Some(1), ..Options::default() };
-            checker.check(Scope { builtin: false, traces: true }, &options).properties
+            checker.check(Scope { builtin: false, traces: true, ..Scope::BARE }, &options).properties
         });
         let runs: Vec<_> = (0..30).filter_map(|_| world.wander(&mut rng)).collect();
         for ((text, result), other) in formulas.iter().zip(explicit).zip(symbolic) {

@@ -162,7 +162,7 @@ impl Writer {
 }
 
 /// Writes an expression with only the brackets that it needs, where operators looser than `context` need them.
-fn print(expr: &Expr, context: u32) -> String {
+pub fn print(expr: &Expr, context: u32) -> String {
     let (level, operator, left, right) = match expr {
         Expr::Constant(value) => return value.to_string(),
         Expr::Is(resource, state) => return format!("r{resource} == S{state}"),
