@@ -20,7 +20,7 @@ pub struct Simulator<'a> {
 }
 
 impl Checker {
-    /// A simulator in the initial state.
+    /// A simulator in the initial state. It takes steps by their actions alone, so it is of no use for a controller.
     pub fn simulator(&self) -> Simulator<'_> {
         let net = &self.requirements.net;
         let aliases = self.model.vocabulary().transition_aliases.iter().map(|(alias, action)| (&**alias, *action));
@@ -122,10 +122,10 @@ impl<'a> Simulator<'a> {
         let mut random = fastrand::Rng::with_seed(seed);
         for _ in 0..steps {
             let enabled: Vec<TransitionId> = self.enabled().collect();
-            if enabled.is_empty() || self.violated().next().is_some() {
+            let ended = enabled.is_empty() || self.violated().next().is_some();
+            if ended || self.take(enabled[random.u32(..enabled.len() as u32) as usize]).is_err() {
                 break;
             }
-            self.take(enabled[random.u32(..enabled.len() as u32) as usize]).expect("it is enabled");
         }
     }
 }

@@ -11,6 +11,7 @@ mod game;
 mod pages;
 mod question;
 mod race;
+mod signals;
 mod slices;
 mod symbolic;
 mod temporal;
@@ -35,12 +36,13 @@ pub fn count(net: &Net, options: &Options) -> Result<Counts, Limit> {
 
 /// Answers each question. `fairness` lists the conditions that fair infinite paths satisfy infinitely often.
 pub fn answer(net: &Net, fairness: &[Condition], questions: &[Question], options: &Options) -> Vec<Answer> {
-    slices::answer(net, questions, |net, questions| {
+    let search = |net: &Net, questions: &[Question]| {
         options.progress.asked.fetch_add(questions.len() as u64, Relaxed);
         let board = Board::new(questions.len(), options.verdicts_only);
         let outcome = if questions.is_empty() { Ok(()) } else { run(net, fairness, questions, &board, None, options) };
         board.into_answers(&outcome.err().unwrap_or(Limit::Stopped))
-    })
+    };
+    slices::answer(net, questions, |net, questions| signals::answer(net, fairness, questions, search))
 }
 
 /// What an engine is to do, on a net whose groups are all finite.

@@ -13,8 +13,7 @@ pub type Choice = Vec<bool>;
 /// Gates are shared and have no group, so no engine has to store them or to enumerate their cases.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Circuit {
-    /// The groups that the environment sets to 0 or 1. The marking after a step records its choice, so a latch may
-    /// only clear one of these where it made no difference.
+    /// The groups that the environment sets to 0 or 1. Each keeps that number, unless it has a latch.
     pub free: Vec<GroupId>,
     /// The choices that may be made, as a condition on the free groups alone. There is at least one.
     pub allowed: Condition,

@@ -28,7 +28,7 @@ impl Encoding<'_> {
         self.relations.then(any, allowed)
     }
 
-    /// A choice, and then the latches.
+    /// Takes each marking that holds an allowed choice through the latches.
     pub fn reaction(&mut self, circuit: &Circuit) -> Result<Relation, Stop> {
         // By gate: where it is high, and where it is low.
         let mut tests: Vec<[Relation; 2]> = Vec::with_capacity(circuit.gates.len());
@@ -57,8 +57,9 @@ impl Encoding<'_> {
             latches.push((self.place(*group).0, self.fold(&outcomes, Relation::EMPTY, Relations::union)?));
         }
         let latches: Vec<_> = itertools::sorted(latches).map(|(_, latch)| latch).collect();
-        let (choosing, latched) = (self.choosing(circuit)?, self.fold(&latches, Relation::IDENTITY, Relations::both)?);
-        self.relations.then(choosing, latched)
+        let latched = self.fold(&latches, Relation::IDENTITY, Relations::both)?;
+        let allowed = self.test(&circuit.allowed, true)?;
+        self.relations.then(allowed, latched)
     }
 }
 
@@ -87,7 +88,7 @@ impl<'s, 'a> Chooser<'s, 'a> {
         Self { system, levels, known: FxHashMap::default(), nothing: vec![false; free.len()] }
     }
 
-    /// The least choice for the groups from this level down.
+    /// The least choice for the groups from this level down. `step` begins once the choice is made.
     pub fn least(&mut self, level: usize, step: Relation, into: Node) -> Option<Choice> {
         let Some(&(value, free)) = self.levels.get(level).filter(|_| into != Node::EMPTY) else {
             return (into != Node::EMPTY && step != Relation::EMPTY).then(|| self.nothing.clone());
@@ -97,10 +98,11 @@ impl<'s, 'a> Chooser<'s, 'a> {
         }
         let System { encoding, forest, .. } = self.system;
         let links = encoding.relations.links(step, level);
-        let choices = links.iter().filter_map(|link| {
+        let values = if free.is_some() { 0..=1 } else { value..=value };
+        let choices = itertools::iproduct!(links.iter(), values).filter_map(|(link, value)| {
             let next = link.follow(value, false)?;
             let mut choice = self.least(level + 1, link.next, forest.child(into, next).node)?;
-            free.inspect(|&at| choice[at] = next == 1);
+            free.inspect(|&at| choice[at] = value == 1);
             Some(choice)
         });
         let least = choices.min();

@@ -186,7 +186,7 @@ impl Space for Diagrams<'_> {
     }
 
     fn choice(&self, transition: TransitionId, from: &[u32], into: &Set) -> Option<Choice> {
-        Chooser::new(&self.system, from).least(0, self.system.steps[transition.index()], into.node())
+        Chooser::new(&self.system, from).least(0, self.system.chosen[transition.index()], into.node())
     }
 
     fn path(&mut self, from: &[u32], kept: &Set, goal: &Set) -> Result<Option<Vec<TransitionId>>, Limit> {

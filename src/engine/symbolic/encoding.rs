@@ -43,15 +43,23 @@ impl<'a> Encoding<'a> {
             &Condition::Between(group, low, high) => Some((group, (low, high))),
             _ => None,
         });
-        let (mut guard, mut known) = (self.open_test(&transition.guard, true)?, bounds.collect::<Known>());
-        if let Some(circuit) = self.circuit {
-            let reaction = self.reaction(circuit)?;
-            guard = self.relations.then(guard, reaction)?;
-            known.clear();
-        }
-        let updates = self.updates(&transition.updates, &mut known)?;
+        let guard = self.open_test(&transition.guard, true)?;
+        let updates = match self.circuit {
+            None => self.updates(&transition.updates, &mut bounds.collect())?,
+            Some(circuit) => {
+                let (choosing, chosen) = (self.choosing(circuit)?, self.chosen(circuit, transition)?);
+                self.relations.then(choosing, chosen)?
+            }
+        };
         let step = self.relations.then(guard, updates)?;
         self.close(step)
+    }
+
+    /// What follows the choice in a step of a net with a circuit.
+    pub fn chosen(&mut self, circuit: &Circuit, transition: &Transition) -> Result<Relation, Stop> {
+        let (reaction, updates) = (self.reaction(circuit)?, self.updates(&transition.updates, &mut Known::default())?);
+        let chosen = self.relations.then(reaction, updates)?;
+        self.close(chosen)
     }
 
     /// Relates each marking in which a condition has the value `sign` to itself.

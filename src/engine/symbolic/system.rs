@@ -25,7 +25,9 @@ pub struct System<'a> {
     pub encoding: Encoding<'a>,
     pub forest: Forest<'a>,
     /// By transition.
-    pub steps: Vec<Relation>,
+    steps: Vec<Relation>,
+    /// By transition, in a net with a circuit: what follows the choice.
+    pub chosen: Vec<Relation>,
     events: Option<Events>,
     /// Those of some of the transitions.
     subsets: FxHashMap<Vec<TransitionId>, Events>,
@@ -36,7 +38,16 @@ pub struct System<'a> {
 impl<'a> System<'a> {
     pub fn new(net: &'a Net, order: Vec<GroupId>, budget: &'a Budget) -> Result<Self, Stop> {
         let (encoding, forest) = (Encoding::new(net, order, budget), Forest::new(budget)?);
-        Ok(Self { net, encoding, forest, steps: Vec::new(), events: None, subsets: FxHashMap::default(), lists: 0 })
+        Ok(Self {
+            net,
+            encoding,
+            forest,
+            steps: Vec::new(),
+            chosen: Vec::new(),
+            events: None,
+            subsets: FxHashMap::default(),
+            lists: 0,
+        })
     }
 
     /// The reachable markings. If it runs out of the work allowed, the next call goes on from about there.
@@ -44,7 +55,9 @@ impl<'a> System<'a> {
         self.encoding.relations.meter.allow(Some(allowed));
         self.forest.begin(Some(allowed));
         for transition in &self.net.transitions[self.steps.len()..] {
-            self.steps.push(self.encoding.step(transition)?);
+            let step = self.encoding.step(transition)?;
+            self.chosen.extend(self.net.circuit.as_ref().map(|it| self.encoding.chosen(it, transition)).transpose()?);
+            self.steps.push(step);
         }
         if self.events.is_none() {
             let merged = self.merged(self.net.transition_ids())?;

@@ -84,6 +84,7 @@ impl Walk {
     pub fn close_loop(&mut self, mut start: usize, earliest: usize) {
         while start > earliest
             && self.path.steps.last() == Some(&self.path.steps[start - 1])
+            && self.path.choices.last() == self.path.choices.get(start - 1)
             && self.markings[self.len() - 1] == self.markings[start - 1]
         {
             self.truncate(self.len() - 1);

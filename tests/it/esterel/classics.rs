@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use skillcheck::check::{Checker, Scope};
-use skillcheck::engine::Options;
+use skillcheck::engine::{Engine, Options};
 use skillcheck::model::Model;
 use skillcheck::report::{Emitted, Report, Verdict};
 use skillcheck::source::Source;
@@ -93,7 +93,11 @@ fn a_loop_is_refused_only_if_it_can_be_instantaneous() {
 fn case_study(main: &str, properties: &str) -> Report {
     let model = Model::load([format!("{main}=examples/controllers/shr100.strl")]).unwrap();
     let properties = Source::read(format!("examples/controllers/{properties}.props").as_ref()).unwrap();
-    Checker::new(model, &[properties], &[]).unwrap().check(Scope::default(), &Options::default())
+    let checker = Checker::new(model, &[properties], &[]).unwrap();
+    let [explicit, symbolic] = [Engine::Explicit, Engine::Symbolic]
+        .map(|engine| checker.check(Scope::default(), &Options { engine, ..Options::default() }));
+    assert_eq!(explicit.to_string(), symbolic.to_string());
+    symbolic
 }
 
 #[test]

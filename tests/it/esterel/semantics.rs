@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use skillcheck::check::{Checker, Scope};
 use skillcheck::engine::{Engine, Options};
 use skillcheck::net::{Net, TransitionId};
+use skillcheck::report::Verdict;
 
 use super::plain::{self, INPUTS, OUTPUTS, State};
 use super::{load, random};
@@ -31,6 +32,17 @@ fn explore(start: State) -> Result<Vec<Vec<(u64, usize)>>, usize> {
 fn fire(net: &Net, marking: &[u32], inputs: u64) -> Vec<u32> {
     let choice: Vec<_> = (0..INPUTS.len()).map(|input| inputs >> input & 1 == 1).collect();
     net.fire_choosing(TransitionId(0), &choice, marking, &mut drop).unwrap()
+}
+
+/// Whether some run through the reachable markings never has this group at 1.
+fn can_avoid(net: &Net, mut kept: HashSet<Vec<u32>>, group: usize) -> bool {
+    loop {
+        let before = kept.clone();
+        kept.retain(|it| it[group] == 0 && (0..CHOICES).any(|inputs| before.contains(&fire(net, it, inputs))));
+        if kept == before {
+            return kept.contains(&net.initial());
+        }
+    }
 }
 
 #[test]
@@ -90,6 +102,7 @@ fn both_engines_count_the_plain_states_and_give_the_same_traces() {
             done += 1;
         }
         let shortest = runs.iter().find(|(marking, _)| marking[INPUTS.len()] == 1).map(|(_, run)| run.clone());
+        let avoidable = can_avoid(model.net(), seen, INPUTS.len() + 1);
         let checker = Checker::new(model, &[], &formulas).unwrap();
         let [explicit, symbolic] = [Engine::Explicit, Engine::Symbolic].map(|engine| {
             let options = Options { engine, threads: Some(1), ..Options::default() };
@@ -97,6 +110,7 @@ fn both_engines_count_the_plain_states_and_give_the_same_traces() {
             assert_eq!((counts.states, counts.edges), (runs.len().into(), (4 * runs.len()).into()), "{text}");
             let report = checker.check(Scope::default(), &options);
             assert!(report.properties.iter().all(|property| property.reason.is_none()), "{text}\n{report}");
+            assert_eq!(report.properties[4].verdict == Verdict::Holds, avoidable, "{text}");
             let steps = report.properties[0].trace.as_ref().map(|trace| trace.steps.iter());
             let inputs = steps.map(|steps| steps.map(|step| step.instant.as_ref().unwrap().inputs.join(" ")).collect());
             assert_eq!(inputs, shortest, "{text}");
