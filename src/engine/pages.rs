@@ -1,6 +1,5 @@
 //! Zeroed arrays for hash tables.
 
-use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
@@ -9,21 +8,32 @@ use memmap2::MmapMut;
 use super::Limit;
 use super::budget::{Account, Budget};
 
-/// An array that is charged to a budget, on huge pages where there are any: they save a walk of the page table on
-/// nearly every probe.
+const HUGE_PAGE: usize = 2 << 20;
+
+/// An array that is charged to a budget.
 pub struct Pages<'a, T> {
-    memory: MmapMut,
+    memory: Memory<T>,
     _account: Account<'a>,
-    item: PhantomData<T>,
+}
+
+enum Memory<T> {
+    /// Mapping memory would take longer than a small model's whole run.
+    Small(Vec<T>),
+    /// On huge pages where there are any: they save a walk of the page table on nearly every probe.
+    Large(MmapMut),
 }
 
 impl<'a, T: Pod> Pages<'a, T> {
     pub fn zeroed(len: usize, budget: &'a Budget) -> Result<Self, Limit> {
-        let _account = budget.claim(len * size_of::<T>())?;
-        let memory = MmapMut::map_anon(len * size_of::<T>()).map_err(|_| Limit::Memory)?;
+        let bytes = len * size_of::<T>();
+        let _account = budget.claim(bytes)?;
+        if bytes < HUGE_PAGE {
+            return Ok(Self { memory: Memory::Small(vec![T::zeroed(); len]), _account });
+        }
+        let memory = MmapMut::map_anon(bytes).map_err(|_| Limit::Memory)?;
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
-        Ok(Self { memory, _account, item: PhantomData })
+        Ok(Self { memory: Memory::Large(memory), _account })
     }
 }
 
@@ -32,13 +42,19 @@ impl<T: Pod> Deref for Pages<'_, T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        bytemuck::cast_slice(&self.memory)
+        match &self.memory {
+            Memory::Small(items) => items,
+            Memory::Large(bytes) => bytemuck::cast_slice(bytes),
+        }
     }
 }
 
 impl<T: Pod> DerefMut for Pages<'_, T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        bytemuck::cast_slice_mut(&mut self.memory)
+        match &mut self.memory {
+            Memory::Small(items) => items,
+            Memory::Large(bytes) => bytemuck::cast_slice_mut(bytes),
+        }
     }
 }
