@@ -7,7 +7,7 @@ use crate::engine::Options;
 use crate::esterel::Controller;
 use crate::logic::Vocabulary;
 use crate::net::{self, GroupId, Net};
-use crate::skillset::{self, Compiled, EndingKind};
+use crate::skillset::{self, Compiled};
 use crate::source::{Diagnostic, Error, Source};
 
 /// A model file, and the name to give its skillset if not its own.
@@ -111,12 +111,7 @@ impl Model {
 
     fn compile(inputs: &[skillset::Input]) -> Result<Self, Error> {
         let skillset::Loaded { system, warnings, sources } = skillset::load(inputs)?;
-        let mut compiled = skillset::compile(system)?;
-        let parts = compiled.system.skills.iter().flat_map(|skill| {
-            let invariants = skill.endings.iter().filter(|ending| matches!(ending.kind, EndingKind::Invariant(_)));
-            invariants.map(|invariant| &invariant.label).chain(skill.preconditions.iter().map(|one| &one.label))
-        });
-        compiled.vocabulary.subjects = parts.map(|label| label.name.clone()).collect();
+        let compiled = skillset::compile(system)?;
         Ok(Self { front: Front::Skillsets(compiled), sources, warnings })
     }
 

@@ -85,7 +85,12 @@ pub fn compile(system: System) -> Result<Compiled, Error> {
     }
     let Builder { net, actions, postconditions, .. } = builder;
     let resources = (0..system.resources.len() as u32).map(GroupId).collect();
-    let vocabulary = Vocabulary { resources, skills, postconditions, ..Vocabulary::default() };
+    let parts = system.skills.iter().flat_map(|skill| {
+        let invariants = skill.endings.iter().filter(|ending| matches!(ending.kind, EndingKind::Invariant(_)));
+        invariants.map(|invariant| &invariant.label).chain(skill.preconditions.iter().map(|one| &one.label))
+    });
+    let subjects = parts.map(|label| label.name.clone()).collect();
+    let vocabulary = Vocabulary { resources, skills, postconditions, subjects, ..Vocabulary::default() };
     let starts = net.transition_ids().filter(|action| matches!(actions[action.index()], Action::Start(_))).collect();
     let mut compiled = Compiled { system, net, vocabulary, actions, starts, marks };
     compiled.vocabulary.sides = Some(compiled.sides().into());
