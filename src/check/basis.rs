@@ -10,8 +10,8 @@ use super::agenda::{Agenda, Answers, Ticket};
 use super::{Checker, Scope, statement};
 use crate::engine::{Options, Question};
 use crate::logic::Logic;
-use crate::report::{self, Basis, Obligation, Statement, Verdict, one_line};
-use crate::source::Span;
+use crate::report::{self, Basis, Obligation, Statement, Verdict};
+use crate::source::{Span, one_line};
 
 /// An assumption can also break a property, so a set from which no one statement can go may still have a smaller part
 /// that is enough. Every part is tried of a set up to this size.

@@ -8,8 +8,9 @@ use indexmap::IndexMap;
 
 use super::{Checker, STACK, Scope, rules};
 use crate::engine::{Engine, Limit, Options};
-use crate::report::{Coverage, Removal, Report, Severity, Verdict, one_line, titled};
+use crate::report::{Coverage, Removal, Report, Severity, Verdict, titled};
 use crate::skillset::{Clause, System};
+use crate::source::one_line;
 
 /// What comes of removing a clause.
 enum Outcome {

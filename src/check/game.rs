@@ -7,6 +7,7 @@ use crate::engine::{Defeat, Move, Path, Rule, Tactic};
 use crate::logic::SkillTerms;
 use crate::net::GroupId;
 use crate::report::{self, Game, Role, Tactics};
+use crate::source::one_line;
 
 impl Checker {
     pub(super) fn game(&self, path: &Path) -> Option<Game> {
@@ -27,7 +28,7 @@ impl Checker {
                 Tactics::Defeat { from: *from, trace: self.trace(path)?, reason }
             }
         };
-        Some(Game { goal: report::one_line(&play.goal), tactics })
+        Some(Game { goal: one_line(&play.goal), tactics })
     }
 
     fn advice(&self, Rule { when, action }: &Rule) -> report::Advice {

@@ -44,8 +44,8 @@ use std::sync::Arc;
 use crate::engine::{self, Counts, Limit, Options};
 use crate::logic::{Inputs, Requirements};
 use crate::model::Model;
-use crate::report::{self, Command, Provenance, Report, Statement, Variable};
-use crate::source::{Diagnostic, Error, Source, Span};
+use crate::report::{Command, Provenance, Report, Statement, Variable};
+use crate::source::{Diagnostic, Error, Source, Span, one_line};
 use agenda::Agenda;
 pub use diff::Comparison;
 use findings::Findings;
@@ -210,6 +210,6 @@ impl Checker {
 }
 
 fn statement(span: &Span, description: &Option<String>) -> Statement {
-    let text = report::one_line(span.text());
+    let text = one_line(span.text());
     Statement { text, description: description.clone(), location: span.clone(), actions: None }
 }

@@ -8,6 +8,7 @@ use super::{Checker, Scope};
 use crate::engine::{Answer, Limit, Path, Question};
 use crate::logic::{Formula, Logic, Property, SkillTerms};
 use crate::report::{self, Trace, Verdict};
+use crate::source::one_line;
 
 impl Checker {
     pub(super) fn pose(&self, property: &Property, scope: Scope, agenda: &mut Agenda) -> Result<Ticket, Limit> {
@@ -61,7 +62,7 @@ impl Checker {
             rests_on: None,
             game: play.and_then(|play| self.game(play)),
             description: property.description.clone(),
-            formula: (written != property.name).then(|| report::one_line(written)),
+            formula: (written != property.name).then(|| one_line(written)),
             location: self.in_file(&property.span),
             hint: path.filter(|_| holds == Ok(false)).and_then(|path| self.fairness_hint(path)),
             trace: trace.map(|trace| Trace {
@@ -76,10 +77,7 @@ impl Checker {
     /// The variables that a property speaks of.
     fn watched(&self, property: &Property) -> Vec<usize> {
         let mut groups = BTreeSet::new();
-        property.formula.map_conditions(&mut |condition| {
-            condition.reads(&mut |group| groups.extend([group.index()]));
-            condition.clone()
-        });
+        property.formula.conditions(&mut |condition| condition.reads(&mut |group| groups.extend([group.index()])));
         // A controller's last instant already shows all its signals.
         groups.into_iter().filter(|&group| group < self.variables.len() && self.model.controller().is_none()).collect()
     }

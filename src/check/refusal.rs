@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::Checker;
 use crate::net::{Condition, TransitionId};
-use crate::report::one_line;
 use crate::skillset::{Effect, Guard, System};
+use crate::source::one_line;
 
 /// The most values that a reason names.
 const FACTS: usize = 6;

@@ -7,8 +7,9 @@ use crate::engine::Path;
 use crate::esterel::Controller;
 use crate::model::Model;
 use crate::net::{GroupKind, Marking, TransitionId};
-use crate::report::{Change, Guess, Instant, Mention, Role, Step, Stop, Trace, Variable, one_line};
+use crate::report::{Change, Guess, Instant, Mention, Role, Step, Stop, Trace, Variable};
 use crate::skillset::Label;
+use crate::source::one_line;
 
 /// One variable for each group, at the same position. Only scratch groups, which come last, are left out, and a
 /// controller's groups after its inputs and outputs.

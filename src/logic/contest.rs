@@ -10,7 +10,7 @@ use super::draft::{Draft, Model};
 use super::names::{Kind, Name};
 use super::{Formula, Logic, Property};
 use crate::net::{Condition, Place, TransitionId};
-use crate::source::syntax::{MAX_NESTING, parse_xml, too_deep};
+use crate::source::syntax::{MAX_NESTING, parse_xml, tag, too_deep};
 use crate::source::{Diagnostic, Source, Span};
 
 /// Reads a file into a draft. An `Err` is a limit that ended the reading.
@@ -39,10 +39,6 @@ pub fn read(source: &Arc<Source>, model: &Model, draft: &mut Draft) -> Result<()
         }
     }
     Ok(())
-}
-
-fn tag<'a>(element: Node<'a, '_>) -> &'a str {
-    element.tag_name().name()
 }
 
 fn elements<'a, 'text>(parent: Node<'a, 'text>) -> impl Iterator<Item = Node<'a, 'text>> {

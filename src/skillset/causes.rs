@@ -4,6 +4,7 @@ use super::compile::EndingId;
 use super::leak::Leak;
 use super::{Cause, Effect, Label, System};
 use crate::net::GroupId;
+use crate::source::one_line;
 
 impl Cause {
     pub(super) fn new(subject: &Label, summary: impl Into<String>, hint: impl Into<String>) -> Self {
@@ -19,12 +20,6 @@ pub fn listed(items: impl IntoIterator<Item = String>) -> String {
         [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         few => few.concat(),
     }
-}
-
-/// Source text on one line.
-pub fn one_line(text: &str) -> String {
-    let code = text.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code));
-    code.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
 }
 
 impl System {

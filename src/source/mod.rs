@@ -111,3 +111,12 @@ impl fmt::Debug for Span {
         fmt::Display::fmt(self, f)
     }
 }
+
+/// Source text on one line, without its `//` comments.
+pub(crate) fn one_line(text: &str) -> String {
+    fn code(line: &str) -> &str {
+        let outside_quotes = |&(at, _): &(usize, &str)| line[..at].matches('"').count().is_multiple_of(2);
+        line.match_indices("//").find(outside_quotes).map_or(line, |(at, _)| &line[..at])
+    }
+    text.lines().flat_map(|line| code(line).split_whitespace()).collect::<Vec<_>>().join(" ")
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pest::RuleType;
 use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::{Pair, Pairs};
-use roxmltree::Document;
+use roxmltree::{Document, Node};
 
 use super::{Diagnostic, Source, Span, suggest};
 
@@ -39,6 +39,11 @@ pub fn parse_xml(source: &Arc<Source>) -> Result<Document<'_>, Diagnostic> {
         let at = text[line..].char_indices().nth(position.col as usize - 1).map_or(text.len(), |(at, _)| line + at);
         Diagnostic::error(format!("this is not well-formed XML: {error}")).at(&source.span(at..at), "here")
     })
+}
+
+/// An element's name, whatever its namespace.
+pub fn tag<'a>(element: Node<'_, 'a>) -> &'a str {
+    element.tag_name().name()
 }
 
 fn unexpected(source: &Arc<Source>, at: usize, expected: &[String]) -> Diagnostic {

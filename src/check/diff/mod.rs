@@ -12,10 +12,8 @@ use super::{Checker, STACK, Scope, rules};
 use crate::engine::{Engine, Limit, Options};
 use crate::logic::{Inputs, Requirements};
 use crate::model::Model;
-use crate::report::{
-    Diff, FindingChange, Misfit, Provenance, Report, Undecided, Verdict, VerdictChange, Version, one_line,
-};
-use crate::source::{Diagnostic, Error, Source, Span};
+use crate::report::{Diff, FindingChange, Misfit, Provenance, Report, Undecided, Verdict, VerdictChange, Version};
+use crate::source::{Diagnostic, Error, Source, Span, one_line};
 use joint::{Both, Joint};
 use steps::Pairing;
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use roxmltree::Node;
 
 use super::{tokens, unsupported};
+use crate::source::syntax::tag;
 use crate::source::{Diagnostic, Source, Span};
 
 /// Labels that the reader takes in.
@@ -104,11 +105,6 @@ fn is_any_time(delay: Node) -> bool {
         let bounds = interval.children().filter(Node::is_element).map(|bound| bound.text().map(str::trim));
         interval.attribute("closure") == Some("closed-open") && bounds.eq([Some("0"), Some("infty")])
     })
-}
-
-/// An element's name, whatever its namespace.
-pub fn tag<'a>(element: Node<'_, 'a>) -> &'a str {
-    element.tag_name().name()
 }
 
 fn child<'a, 'text>(element: Node<'a, 'text>, name: &str) -> Option<Node<'a, 'text>> {

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use roxmltree::{Document, Node};
 use rustc_hash::FxHashMap;
 
-use super::labels::{Labels, tag, text};
+use super::labels::{Labels, text};
 use super::priority::{self, Priority};
 use super::{Imported, backwards, connect, finish, unsupported};
 use crate::net::ordinary::{ArcKind, Ordinary};
 use crate::net::{GroupId, TransitionId};
-use crate::source::syntax::parse_xml;
+use crate::source::syntax::{parse_xml, tag};
 use crate::source::{Diagnostic, Source, suggest};
 
 /// Reads a PNML file that holds one place/transition net.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-use crate::report::{self, Mention, Role, Variable, one_line};
+use crate::report::{self, Mention, Role, Variable};
 use crate::skillset::{self, Interrupt, Label, System};
-use crate::source::{Source, Span};
+use crate::source::{Source, Span, one_line};
 
 /// Steps and traces are stored once and named by position, since those of a fleet are mostly the same.
 #[derive(Default, Serialize)]

@@ -7,11 +7,10 @@ use rustc_hash::FxHashSet;
 use super::{Check, Offence, Topic};
 use crate::engine::{Limit, Loss};
 use crate::net::{Condition, Net, Note, TransitionId};
-use crate::skillset::causes::one_line;
 use crate::skillset::compile::{Action, EndingId, Mark};
 use crate::skillset::probe::Prober;
 use crate::skillset::{Compiled, Kind, Label};
-use crate::source::Span;
+use crate::source::{Span, one_line};
 
 impl Compiled {
     /// The built-in checks, posed on `net`: this net, perhaps with narrower guards. A check that cannot find

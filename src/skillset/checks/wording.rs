@@ -6,9 +6,9 @@ use super::blame::Step;
 use super::{Check, Evidence, Topic};
 use crate::engine::Path;
 use crate::net::{Condition, Net, TransitionId};
-use crate::skillset::causes::one_line;
 use crate::skillset::compile::{Action, EndingId, Mark};
 use crate::skillset::{Case, Cause, Compiled, Finding, Label};
+use crate::source::one_line;
 
 const DEADLOCK: &str = "the system can reach a state in which nothing more can happen";
 

@@ -4,14 +4,14 @@ mod solve;
 
 use rustc_hash::FxHashSet;
 
-use super::causes::{listed, one_line};
+use super::causes::listed;
 use super::compile::{EndingId, Mark};
 use super::facts::after;
 use super::probe::{Prober, Steps};
 use super::{Cause, Compiled, Effect, Guard, Kind, Label, System};
 use crate::logic::SkillTerms;
 use crate::net::{Condition, GroupId};
-use crate::source::{Diagnostic, Error};
+use crate::source::{Diagnostic, Error, one_line};
 use solve::Example;
 
 /// What one lint found about one subject.
