@@ -1,6 +1,6 @@
 //! `skillcheck monitor`.
 
-use std::io::{self, BufRead, BufReader, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,16 +8,13 @@ use bytesize::ByteSize;
 use skillcheck::engine::Horizon;
 use skillcheck::live::ros::{self, Occasion};
 use skillcheck::live::{self, Monitor, Setup};
-use skillcheck::source::Diagnostic;
+use skillcheck::source::{Diagnostic, Lines};
 
 use super::explore::{parse_size, parse_time};
 use super::inputs::Inputs;
 use super::output::Format;
 use super::screen::Screen;
 use super::{Outcome, console};
-
-/// In bytes.
-const LONGEST_LINE: u64 = 16 << 20;
 
 const EXAMPLES: &str = "\
 Each line of standard input is a complete state, or an action such as {\"action\": \"robot.go_to.start\"}.
@@ -138,24 +135,12 @@ impl Ros {
 /// Answers each line of standard input that is not blank.
 fn follow_lines(monitor: &mut Monitor, screen: &mut Screen) -> io::Result<()> {
     screen.open(monitor)?;
-    let mut input: Box<dyn BufRead> = Box::new(BufReader::with_capacity(1 << 16, io::stdin().lock()));
-    // The decoder waits for more than a short first line, so it is used only where there is a byte order mark.
-    if encoding_rs::Encoding::for_bom(input.fill_buf()?).is_some() {
-        input = Box::new(BufReader::new(encoding_rs_io::DecodeReaderBytes::new(input)));
-    }
-    let mut line = Vec::new();
+    let mut lines = Lines::new(io::stdin().lock())?;
     for number in 1_u64.. {
-        line.clear();
-        let outcome = match input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? as u64 {
-            0 => break,
-            LONGEST_LINE if !line.ends_with(b"\n") => {
-                input.skip_until(b'\n')?;
-                Err(format!("it is longer than the limit of {} MiB", LONGEST_LINE >> 20))
-            }
-            _ => match encoding_rs::UTF_8.decode_with_bom_removal(&line).0.trim() {
-                "" => continue,
-                text => monitor.read_line(text).map(drop),
-            },
+        let outcome = match lines.read()? {
+            None => break,
+            Some(Ok(line)) if line.is_empty() => continue,
+            Some(line) => line.and_then(|line| monitor.read_line(&line).map(drop)),
         };
         match outcome {
             Ok(()) => screen.show(monitor, format_args!("line {number}"), ())?,

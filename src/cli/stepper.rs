@@ -1,12 +1,12 @@
 //! The commands of the interactive simulator.
 
-use std::io::{self, BufRead, IsTerminal};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use skillcheck::check::{Checker, Simulator};
 use skillcheck::net::TransitionId;
 use skillcheck::report::{Replays, TextStyle, write_json};
-use skillcheck::source::Diagnostic;
+use skillcheck::source::{Diagnostic, Lines};
 
 use super::{Exit, Outcome, console, files, replay};
 
@@ -58,24 +58,26 @@ impl<'a> Stepper<'a> {
             say("Type a number or an action to take a step, or `help`.\n")?;
         }
         say(&self.outlook())?;
-        let mut lines = io::stdin().lock().split(b'\n');
-        loop {
-            say(if person { "> " } else { "" })?;
-            let Some(line) = lines.next() else { return Ok(Exit::Fine) };
-            let line = line.map_err(|cause| Diagnostic::error(format!("cannot read standard input: {cause}")))?;
-            let line = encoding_rs::UTF_8.decode(&line).0;
+        let prompt = || say(if person { "> " } else { "" });
+        let unreadable = |cause: io::Error| Diagnostic::error(format!("cannot read standard input: {cause}"));
+        prompt()?;
+        let mut lines = Lines::new(io::stdin().lock()).map_err(unreadable)?;
+        while let Some(line) = lines.read().map_err(unreadable)? {
+            let line = line.map_err(|cause| Diagnostic::error(format!("cannot read a command: {cause}")))?;
             if !person {
-                say(&format!("> {}\n", line.trim()))?;
+                say(&format!("> {line}\n"))?;
             }
-            if matches!(line.trim(), "quit" | "exit") {
-                return Ok(Exit::Fine);
+            if matches!(&*line, "quit" | "exit") {
+                break;
             }
-            match self.obey(line.trim()) {
+            match self.obey(&line) {
                 Ok(answer) => say(&answer)?,
                 Err(mistake) if person => console::diagnose([&mistake]),
                 Err(mistake) => return Err(mistake.into()),
             }
+            prompt()?;
         }
+        Ok(Exit::Fine)
     }
 
     fn obey(&mut self, line: &str) -> Result<String, Diagnostic> {

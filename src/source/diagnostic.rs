@@ -38,6 +38,11 @@ impl Diagnostic {
         self
     }
 
+    /// What it says to do.
+    pub fn advice(&self) -> Option<&str> {
+        self.help.as_deref()
+    }
+
     /// The place that it points at first.
     pub fn span(&self) -> Option<&Span> {
         self.labels.first().map(|(span, _)| span)

@@ -1,9 +1,13 @@
 //! Users' files as text, and the errors that point into them.
 
+mod decode;
 mod diagnostic;
+mod lines;
 pub(crate) mod syntax;
 
+use std::borrow::Cow;
 use std::fmt;
+use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
@@ -12,43 +16,58 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 pub use diagnostic::{Diagnostic, Error, suggest};
+pub use lines::Lines;
 
 /// The largest file that is read, in bytes.
 pub const MAX_FILE_SIZE: u64 = 256 << 20;
+/// Lines are counted once for each stretch of this many bytes.
+const STRETCH: usize = 256;
 
 /// The text of one input, under the name that messages call it.
 #[derive(Debug)]
 pub struct Source {
     name: String,
     text: String,
-    line_starts: Vec<usize>,
+    /// The number of the line on which each stretch begins.
+    lines: Vec<usize>,
     sha256: String,
 }
 
 impl Source {
     /// Wraps text that is already in memory.
     pub fn new(name: impl Into<String>, text: impl AsRef<str>) -> Arc<Self> {
-        Self::decoded(name.into(), text.as_ref(), text.as_ref().as_bytes())
+        Self::decoded(name.into(), text.as_ref().into(), text.as_ref().as_bytes())
     }
 
-    fn decoded(name: String, text: &str, bytes: &[u8]) -> Arc<Self> {
+    fn decoded(name: String, text: Cow<str>, bytes: &[u8]) -> Arc<Self> {
         let sha256 = Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Arc::new(Self { name, text, line_starts, sha256 })
+        let text = decode::tidy(text).into_owned();
+        let mut lines = vec![1];
+        for stretch in text.as_bytes().chunks(STRETCH) {
+            lines.push(lines[lines.len() - 1] + line_ends(stretch));
+        }
+        Arc::new(Self { name, text, lines, sha256 })
     }
 
-    /// Reads a file in UTF-8, or in the encoding that its byte order mark names.
+    /// Reads a file in UTF-8, or in the encoding that its byte order mark or its XML declaration names. An empty file
+    /// is refused, as what a failed copy or export leaves behind.
     pub fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
-        let name = path.display().to_string();
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes))
-            .map_err(|cause| Diagnostic::error(format!("cannot read {name}: {cause}")))?;
-        if bytes.len() as u64 > MAX_FILE_SIZE {
-            return Err(Diagnostic::error(format!("{name} is larger than the limit of {} MiB", MAX_FILE_SIZE >> 20)));
+        let (name, bytes) = (path.display().to_string(), contents(path)?);
+        let text = decode::decode(&bytes);
+        if text.trim().is_empty() {
+            Err(Diagnostic::error(format!("{name} is empty")))
+        } else if text.chars().take(16).any(|c| c == '\0') {
+            let fault = Diagnostic::error(format!("{name} is not text, or is UTF-16 without a byte order mark"));
+            Err(fault.help("save it as UTF-8 text, or a spreadsheet as CSV".to_owned()))
+        } else {
+            Ok(Self::decoded(name, text, &bytes))
         }
-        Ok(Self::decoded(name, &encoding_rs::UTF_8.decode(&bytes).0, &bytes))
+    }
+
+    /// Reads a file that is not text. It counts as an input, with a name and a hash but no lines.
+    pub fn read_binary(path: &Path) -> Result<(Arc<Self>, Vec<u8>), Diagnostic> {
+        let bytes = contents(path)?;
+        Ok((Self::decoded(path.display().to_string(), "".into(), &bytes), bytes))
     }
 
     /// The path as the user gave it.
@@ -56,7 +75,7 @@ impl Source {
         &self.name
     }
 
-    /// The whole text, with `\n` between lines.
+    /// The whole text, with `\n` between lines and a plain space for each no-break space.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -89,7 +108,8 @@ impl Span {
 
     /// The line on which it starts, from 1.
     pub fn line(&self) -> usize {
-        self.source.line_starts.partition_point(|&start| start <= self.range.start)
+        let (Source { text, lines, .. }, at) = (&*self.source, self.range.start);
+        lines[at / STRETCH] + line_ends(&text.as_bytes()[at - at % STRETCH..at])
     }
 }
 
@@ -110,6 +130,27 @@ impl fmt::Debug for Span {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
+}
+
+fn line_ends(text: &[u8]) -> usize {
+    text.iter().filter(|&&byte| byte == b'\n').count()
+}
+
+/// A file's bytes, unless it has too many.
+fn contents(path: &Path) -> Result<Vec<u8>, Diagnostic> {
+    let (name, mut bytes) = (path.display(), Vec::new());
+    let size = File::open(path).and_then(|file| match file.metadata()?.len() {
+        size if size > MAX_FILE_SIZE => Ok(size),
+        size => {
+            bytes.try_reserve(size as usize)?;
+            // A pipe or a device tells no size.
+            Ok(file.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)? as u64)
+        }
+    });
+    if size.map_err(|cause| Diagnostic::error(format!("cannot read {name}: {cause}")))? > MAX_FILE_SIZE {
+        return Err(Diagnostic::error(format!("{name} is larger than the limit of {} MiB", MAX_FILE_SIZE >> 20)));
+    }
+    Ok(bytes)
 }
 
 /// Source text on one line, without its `//` comments.

@@ -59,6 +59,9 @@ fn unexpected(source: &Arc<Source>, at: usize, expected: &[String]) -> Diagnosti
         let end = source.text().trim_end().len();
         return Diagnostic::error("the text ends too early").at(&source.span(end..end), label);
     }
+    if rest.starts_with(char::REPLACEMENT_CHARACTER) {
+        return not_utf8(&found);
+    }
     let keywords = expected.iter().filter_map(|token| token.strip_prefix('`')?.strip_suffix('`'));
     let hint = if word > 1 { suggest(found.text(), keywords) } else { None };
     Diagnostic::error(format!("unexpected `{}`", found.text().escape_debug())).at(&found, label).help(hint)
@@ -91,6 +94,11 @@ pub fn check_nesting(source: &Arc<Source>, skipped: &[(&str, &str)]) -> Result<(
 /// The error for passing [`MAX_NESTING`].
 pub fn too_deep(span: &Span) -> Diagnostic {
     Diagnostic::error(format!("this nests deeper than the limit of {MAX_NESTING} levels")).at(span, "here")
+}
+
+/// The error for bytes that could not be decoded, where they matter.
+pub fn not_utf8(span: &Span) -> Diagnostic {
+    Diagnostic::error("this is not UTF-8 text").at(span, "save the file as UTF-8")
 }
 
 /// Where a pair stands, without the space that pest leaves after an absent optional part.

@@ -69,7 +69,7 @@ pub fn installed(name: &str) -> Option<String> {
     let prefixes = std::env::var_os("AMENT_PREFIX_PATH").unwrap_or_default();
     let prefixes = std::env::split_paths(&prefixes).filter(|prefix| !prefix.as_os_str().is_empty());
     let mut paths = prefixes.map(|prefix| prefix.join(format!("share/{package}/msg/{name}.msg")));
-    let text = paths.find_map(|path| crate::source::Source::read(&path).ok()).map(|source| source.text().to_owned());
+    let text = paths.find_map(|path| std::fs::read_to_string(path).ok());
     text.or_else(|| (package == "builtin_interfaces").then(|| "int32 sec\nuint32 nanosec".to_owned()))
 }
 

@@ -61,7 +61,7 @@ impl<'a> Reader<'a> {
         for part in declaration.into_inner() {
             let span = self.span(&part);
             match part.as_rule() {
-                Rule::name => node = self.mention(&part, is_place),
+                Rule::name => node = self.mention(&part, is_place)?,
                 Rule::interval if !part.as_str().chars().filter(|c| !c.is_whitespace()).eq("[0,w[".chars()) => {
                     return Err(unsupported(format!("the time interval `{}` is", part.as_str()), &span));
                 }
@@ -72,7 +72,7 @@ impl<'a> Reader<'a> {
                 Rule::arrow => into_place = !into_place,
                 Rule::arc => {
                     let mut parts = part.into_inner();
-                    let other = self.mention(&parts.next().expect("an arc starts with a name"), !is_place);
+                    let other = self.mention(&parts.next().expect("an arc starts with a name"), !is_place)?;
                     let kind = arc_kind(parts.next().map_or("*", |kind| kind.as_str()), into_place, &span)?;
                     let weight = parts.next().map_or(Ok(1), |weight| self.number(&weight))?;
                     connect(&mut self.net, if is_place { (node, other) } else { (other, node) }, kind, weight, &span)?;
@@ -84,16 +84,20 @@ impl<'a> Reader<'a> {
     }
 
     /// The position of a place or a transition, which exists from its first mention.
-    fn mention(&mut self, name: &Pair<'a, Rule>, is_place: bool) -> usize {
+    fn mention(&mut self, name: &Pair<'a, Rule>, is_place: bool) -> Result<usize, Diagnostic> {
+        // Two names that differ only in bytes that could not be decoded would become one node.
+        if name.as_str().contains(char::REPLACEMENT_CHARACTER) {
+            return Err(syntax::not_utf8(&self.span(name)));
+        }
         let known = if is_place { &mut self.places } else { &mut self.transitions };
         let next = known.len();
-        *known.entry(unquote(name.as_str())).or_insert_with_key(|name| {
+        Ok(*known.entry(unquote(name.as_str())).or_insert_with_key(|name| {
             match is_place {
                 true => self.net.places.push((name.to_string(), 0)),
                 false => self.net.transitions.push((name.to_string(), Default::default())),
             }
             next
-        })
+        }))
     }
 
     fn priority(&self, declaration: Pair<'a, Rule>) -> Result<Priority, Diagnostic> {

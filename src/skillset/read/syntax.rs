@@ -87,7 +87,7 @@ fn describe(rule: Rule) -> Option<String> {
 
 /// Names the cause of the slips that habits from other languages bring.
 fn explain(error: Diagnostic) -> Diagnostic {
-    const SLIPS: [(&str, &str); 10] = [
+    const SLIPS: [(&str, &str); 9] = [
         ("/*", "this comment is never closed with `*/`"),
         ("#", "comments start with `//`"),
         ("&", "write `and`"),
@@ -97,7 +97,6 @@ fn explain(error: Diagnostic) -> Diagnostic {
         (",", "items are separated by spaces, not commas"),
         ("= ", "compare with `==`, and change a resource with `->`"),
         ("\x1b", "the file has a terminal's colour codes in it: remove them"),
-        ("\0", "the file is not text, or is UTF-16 without a byte order mark: save it as UTF-8"),
     ];
     let rest = error.span().map_or("", |span| &span.source.text()[span.range.start..]);
     match SLIPS.iter().find(|(start, _)| rest.starts_with(start)) {

@@ -11,6 +11,7 @@ mod project;
 mod replay;
 mod requirements;
 mod review;
+mod saved;
 mod simulate;
 mod transcripts;
 mod usage;
@@ -90,9 +91,9 @@ impl Folder {
         self.feed(arguments, "")
     }
 
-    fn feed(&self, arguments: &str, input: &str) -> Run {
+    fn feed(&self, arguments: &str, input: impl AsRef<[u8]>) -> Run {
         let mut child = self.command(arguments).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        child.stdin.take().unwrap().write_all(input.as_ref()).unwrap();
         child.wait_with_output().unwrap().into()
     }
 

@@ -67,4 +67,19 @@ fn trials_are_read_as_spreadsheets_save_them() {
     assert_eq!(read("success\n1\n\nmaybe\n"), Err(4));
     assert_eq!(read("successes,trials\n5,4"), Err(2));
     assert_eq!([read("result\n1"), read("")], [Err(1), Err(1)]);
+    for table in [
+        "sep=;\nday;successes;trials\n1,5;40,0;50,00\n2,5;48;5,6E+01\n",
+        "Trials, March; lab\n\n\"day\"\t\"Successes \"\t\"Trials\"\t\n1\t40\t50\t\n2\t48\t56\t\n\t\t\t\n",
+        "day,successes,trials\n1,40,50\nday,successes,trials\n\"2\nwet\",48,56\nTotal,88,106\n",
+        "day,successes,trials\nTotal,88,106\n",
+    ] {
+        assert_eq!(read(table), Ok((88, 106)), "{table}");
+    }
+    assert_eq!(read("success;gap, in m, or cm\nVRAI;1,5\nFALSCH;2,5\n1,0;3"), Ok((2, 3)));
+    assert_eq!(read("successes;trials\n900;1\u{a0}000"), Ok((900, 1000)));
+    // Each of these could be misread.
+    assert_eq!(read("successes;trials\n1;1.000"), Err(2));
+    assert_eq!(read("gap,success\n1,1\n2,1,0"), Err(3));
+    assert_eq!(read("success,note\n1,\"close\n0,far\n"), Err(2));
+    assert_eq!(read("success,success\n1,0"), Err(1));
 }
