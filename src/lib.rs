@@ -5,6 +5,7 @@ pub mod engine;
 pub mod esterel;
 pub mod live;
 pub mod logic;
+pub mod map;
 pub mod model;
 pub mod net;
 pub mod pars;

@@ -8,6 +8,7 @@ mod folding;
 mod import;
 mod live;
 mod logic;
+mod map;
 mod pars;
 mod review;
 mod skillset;
