@@ -20,6 +20,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 
+pub use explicit::Quest;
 pub use forecast::{Forecast, Forecaster, Horizon, Outlook, Situation};
 pub use game::{Game, Literals, Veto};
 pub use question::*;

@@ -3,7 +3,7 @@
 use std::ops::{BitAnd, BitOr, Not};
 use std::sync::Arc;
 
-use super::{GroupId, Update};
+use super::{GroupId, Table, Update};
 
 /// Something that is true or false of a marking. Clones share their parts.
 ///
@@ -16,6 +16,8 @@ pub enum Condition {
     Between(GroupId, u32, u32),
     /// A weighted sum of tokens is at most its bound.
     AtMost(Arc<Sum>),
+    /// The numbers of some groups are a row of a table.
+    Listed(Arc<Table>),
     /// The opposite.
     Not(Arc<Condition>),
     /// Every part holds.
@@ -157,6 +159,7 @@ impl Condition {
                 let term = |&(place, weight): &(Place, i64)| weight * place.tokens(marking[place.group().index()]);
                 sum.terms.iter().map(term).sum::<i64>() <= sum.bound
             }
+            Self::Listed(table) => table.has(|column| marking[table.groups()[column].index()]),
             Self::Not(inner) => !inner.holds(marking),
             Self::All(parts) => parts.iter().all(|part| part.holds(marking)),
             Self::Any(parts) => parts.iter().any(|part| part.holds(marking)),
@@ -168,18 +171,18 @@ impl Condition {
         }
     }
 
-    /// Rebuilds the condition with each atom (`Between`, `AtMost` or `After`) replaced.
+    /// Rebuilds the condition with each atom (`Between`, `AtMost`, `Listed` or `After`) replaced.
     pub fn map_atoms(&self, replace: &mut impl FnMut(&Self) -> Self) -> Self {
         match self {
             Self::Constant(_) => self.clone(),
             Self::Not(inner) => !inner.map_atoms(replace),
             Self::All(parts) => Self::all(parts.iter().map(|part| part.map_atoms(replace))),
             Self::Any(parts) => Self::any(parts.iter().map(|part| part.map_atoms(replace))),
-            Self::Between(..) | Self::AtMost(_) | Self::After(..) => replace(self),
+            Self::Between(..) | Self::AtMost(_) | Self::Listed(_) | Self::After(..) => replace(self),
         }
     }
 
-    /// The same condition where a group has this number. Sums and `After` stay as they are.
+    /// The same condition where a group has this number. Sums, tables and `After` stay as they are.
     pub fn given(&self, group: GroupId, value: u32) -> Self {
         self.map_atoms(&mut |atom| match *atom {
             Self::Between(read, low, high) if read == group => Self::Constant((low..=high).contains(&value)),
@@ -193,6 +196,7 @@ impl Condition {
             Self::Constant(_) => {}
             Self::Between(group, ..) => visit(*group),
             Self::AtMost(sum) => sum.terms.iter().for_each(|(place, _)| visit(place.group())),
+            Self::Listed(table) => table.groups().iter().copied().for_each(visit),
             Self::Not(inner) => inner.reads(visit),
             Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|part| part.reads(visit)),
             Self::After(updates, then) => super::Footprint::of(then, updates).touched.into_iter().for_each(visit),

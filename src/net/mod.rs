@@ -10,6 +10,7 @@ mod fold;
 mod import;
 mod ordinary;
 mod ranges;
+mod table;
 mod update;
 
 pub use circuit::{Choice, Circuit, Gate, Latch, Wire};
@@ -17,6 +18,7 @@ pub use condition::{Condition, Place, Sum};
 pub use export::{Export, Picture};
 pub use fold::{Folding, Unbounded};
 pub use import::{Imported, read_pnml, read_tina};
+pub use table::{Rows, Table};
 pub use update::{Footprint, Note, Update};
 
 /// The position of a group in [`Net::groups`].

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::batch::{Batch, LANES, Lanes};
 use super::circuit::Wiring;
 use super::layout::{Field, Layout};
-use crate::net::{Condition, GroupId, Place, Update};
+use crate::net::{Condition, GroupId, Place, Table, Update};
 
 /// A compiled [`Condition`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +19,8 @@ pub enum Test {
         span: u64,
     },
     AtMost(Vec<(Field, Place, i64)>, i64),
+    /// With the field of each column.
+    Listed(Vec<Field>, Arc<Table>),
     Not(Box<Test>),
     All(Vec<Test>),
     /// With the number of words that the updates need.
@@ -56,6 +58,9 @@ impl Test {
             Condition::AtMost(sum) => {
                 let terms = sum.terms.iter().map(|&(place, weight)| (layout.field(place.group()), place, weight));
                 Self::AtMost(terms.collect(), sum.bound).is(sign)
+            }
+            Condition::Listed(table) => {
+                Self::Listed(table.groups().iter().map(|&group| layout.field(group)).collect(), table.clone()).is(sign)
             }
             Condition::Not(inner) => Self::signed(inner, !sign, layout),
             Condition::All(inner) => parts(inner, true).is(sign),
@@ -116,10 +121,13 @@ impl Test {
                 let mut sums = [0; LANES];
                 for &(field, place, weight) in terms {
                     for (sum, word) in sums.iter_mut().zip(&batch.column(field.word)[..batch.len()]) {
-                        *sum += weight * place.tokens(((word & field.mask()) >> field.shift) as u32);
+                        *sum += weight * place.tokens(field.of(*word));
                     }
                 }
                 among.filter(|lane| sums[lane] <= *bound)
+            }
+            Self::Listed(fields, table) => {
+                among.filter(|lane| table.has(|column| fields[column].of(batch.word(lane, fields[column].word))))
             }
             Self::Not(inner) => among - inner.passing(batch, among),
             Self::All(parts) => {

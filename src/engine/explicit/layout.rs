@@ -19,6 +19,11 @@ impl Field {
     pub fn mask(self) -> u64 {
         ((1 << self.bits()) - 1) << self.shift
     }
+
+    /// Its number in the word that holds it.
+    pub fn of(self, word: u64) -> u32 {
+        ((word & self.mask()) >> self.shift) as u32
+    }
 }
 
 /// The packing of a net's markings. The lowest bit is always set, so that a zero word marks an empty slot.
@@ -61,6 +66,13 @@ impl Layout {
             words[field.word] |= u64::from(value) << field.shift;
         }
         words
+    }
+
+    /// The reverse of [`pack`](Self::pack).
+    pub fn unpack(&self, words: &[u64], marking: &mut [u32]) {
+        for (field, value) in self.fields.iter().zip(marking) {
+            *value = words.get(field.word).map_or(0, |&word| field.of(word));
+        }
     }
 }
 

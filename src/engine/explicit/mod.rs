@@ -3,6 +3,7 @@
 mod batch;
 mod circuit;
 mod code;
+mod directed;
 mod edges;
 mod graph;
 mod layout;
@@ -15,6 +16,7 @@ mod table;
 mod tree;
 
 use code::Test;
+pub use directed::Quest;
 use graph::Graph;
 pub use lookahead::Lookahead;
 use search::Search;

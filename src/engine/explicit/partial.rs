@@ -47,7 +47,7 @@ impl Partial {
         Self {
             hazards: game.hazards.iter().map(|hazard| Test::compile(hazard, &program.layout)).collect(),
             uncontrollable: uncontrollable.collect(),
-            states: States { width: program.layout.width, words: Vec::new(), slots: vec![0; LANES] },
+            states: States::new(program.layout.width),
             spans: Vec::new(),
             edges: Vec::new(),
             met: vec![Vec::new(); game.hazards.len().div_ceil(Hazards::BITS as usize)],
@@ -145,7 +145,7 @@ impl Partial {
 }
 
 /// Packed states, numbered in the order found. Unlike in a [`Table`](super::table::Table), growing moves none.
-struct States {
+pub struct States {
     width: usize,
     words: Vec<u64>,
     /// By open addressing: the high half of a state's hash, then its number plus one.
@@ -153,7 +153,11 @@ struct States {
 }
 
 impl States {
-    fn get(&self, state: usize) -> &[u64] {
+    pub fn new(width: usize) -> Self {
+        Self { width, words: Vec::new(), slots: vec![0; LANES] }
+    }
+
+    pub fn get(&self, state: usize) -> &[u64] {
         &self.words[state * self.width..][..self.width]
     }
 
@@ -167,7 +171,8 @@ impl States {
         slot
     }
 
-    fn insert(&mut self, rows: &[u64], mut visit: impl FnMut(u64, u32)) {
+    /// Visits the tag and the number of each row.
+    pub fn insert(&mut self, rows: &[u64], mut visit: impl FnMut(u64, u32)) {
         let (width, mut count) = (self.width, self.words.len() / self.width);
         let needed = ((count + rows.len() / (width + 1)) * 3 / 2).next_power_of_two();
         if needed > self.slots.len() {

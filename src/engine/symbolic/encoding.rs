@@ -92,6 +92,7 @@ impl<'a> Encoding<'a> {
                     .make(level, if sign { vec![keep(low, high)] } else { outside.into_iter().flatten().collect() })
             }
             Condition::AtMost(sum) => self.at_most(sum, sign),
+            Condition::Listed(table) => self.open_test(&table.spelled_out(), sign),
             Condition::Not(inner) => self.open_test(inner, !sign),
             Condition::All(parts) | Condition::Any(parts) => {
                 let mut tests = parts.iter().map(|part| self.open_test(part, sign)).collect::<Result<Vec<_>, _>>()?;

@@ -72,6 +72,7 @@ impl Wording<'_> {
         let (all, parts) = match condition {
             Condition::Not(inner) => return self.phrase(inner, !sign, prefix),
             Condition::AtMost(sum) => return Phrase::one(self.count(sum, sign)),
+            Condition::Listed(table) => return self.phrase(&table.spelled_out(), sign, prefix),
             Condition::Constant(value) => return Phrase { all: *value == sign, parts: Vec::new() },
             Condition::All(parts) => (sign, &parts[..]),
             Condition::Any(parts) => (!sign, &parts[..]),

@@ -43,6 +43,6 @@ fn first_atom(condition: &Condition) -> Option<(GroupId, (u32, u32))> {
         &Condition::Between(group, low, high) => Some((group, (low, high))),
         Condition::Not(inner) => first_atom(inner),
         Condition::All(parts) | Condition::Any(parts) => parts.iter().find_map(first_atom),
-        Condition::Constant(_) | Condition::AtMost(_) | Condition::After(..) => None,
+        Condition::Constant(_) | Condition::AtMost(_) | Condition::Listed(_) | Condition::After(..) => None,
     }
 }

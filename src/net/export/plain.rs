@@ -41,7 +41,7 @@ fn is_plain(net: &Net, condition: &Condition) -> bool {
         Condition::Between(group, ..) => is_state(net, *group),
         Condition::Not(inner) => is_plain(net, inner),
         Condition::All(parts) | Condition::Any(parts) => parts.iter().all(|part| is_plain(net, part)),
-        Condition::AtMost(_) | Condition::After(..) => false,
+        Condition::AtMost(_) | Condition::Listed(_) | Condition::After(..) => false,
     }
 }
 

@@ -127,7 +127,7 @@ impl Unfolder<'_> {
             Condition::Not(inner) => self.test(inner, no, yes),
             Condition::All(parts) => parts.iter().rfold(yes, |yes, part| self.test(part, yes, no)),
             Condition::Any(parts) => parts.iter().rfold(no, |no, part| self.test(part, yes, no)),
-            Condition::AtMost(_) | Condition::After(..) => unreachable!("the net is plain"),
+            Condition::AtMost(_) | Condition::Listed(_) | Condition::After(..) => unreachable!("the net is plain"),
         }
     }
 

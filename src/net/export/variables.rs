@@ -66,7 +66,7 @@ impl Variables {
             Condition::Not(inner) => format!("!({})", self.expression(inner, read)),
             Condition::All(parts) => join(parts, and),
             Condition::Any(parts) => format!("({})", join(parts, or)),
-            Condition::AtMost(_) | Condition::After(..) => unreachable!("the net is plain"),
+            Condition::AtMost(_) | Condition::Listed(_) | Condition::After(..) => unreachable!("the net is plain"),
         }
     }
 

@@ -49,6 +49,7 @@ impl Layout {
                 self.between(group, if low == 0 { 0 } else { i64::from(low) - added }, i64::from(high) - added)
             }
             Condition::AtMost(sum) => self.at_most(sum, pending),
+            Condition::Listed(table) => self.condition_after(&table.spelled_out(), pending),
             Condition::After(updates, then) => {
                 let mut pending = pending.clone();
                 let updates = self.updates_after(updates, &mut pending);

@@ -129,6 +129,6 @@ fn for_ever(net: &Net, condition: &Condition, marking: &[u32], gain: &[i64]) -> 
             let (slope, holds) = (sum.terms.iter().map(slope).sum::<Option<i128>>()?, condition.holds(marking));
             (slope == 0 || holds == (slope < 0)).then_some(holds)
         }
-        Condition::Between(..) | Condition::After(..) => None,
+        Condition::Between(..) | Condition::Listed(_) | Condition::After(..) => None,
     }
 }

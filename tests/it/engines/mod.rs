@@ -1,5 +1,6 @@
 //! Both engines against plain algorithms, and against each other.
 
+mod directed;
 mod judge;
 mod limits;
 mod plain;
