@@ -10,5 +10,6 @@ pub mod model;
 pub mod net;
 pub mod pars;
 pub mod report;
+pub mod shard;
 pub mod skillset;
 pub mod source;

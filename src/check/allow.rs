@@ -39,6 +39,12 @@ impl<'a> Posed<'a> {
         Self { inspection, remaining, accepted: accepted.collect() }
     }
 
+    /// Whether it has nothing to report or to accept.
+    pub fn is_clear(&self, answers: &Answers) -> bool {
+        let mut tickets = self.remaining.iter().chain(self.accepted.iter().map(|(_, ticket)| ticket));
+        tickets.all(|ticket| matches!(self.inspection.finding(&answers[ticket]), Ok(None)))
+    }
+
     pub fn conclude(&self, answers: &Answers, findings: &mut Findings) {
         let (rule, subject) = (self.inspection.rule(), self.inspection.subject());
         for (allow, ticket) in &self.accepted {

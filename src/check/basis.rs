@@ -38,13 +38,13 @@ struct Trials<'a> {
 
 impl Checker {
     /// Gives each property that holds a minimal set of statements under which it still does.
-    pub(super) fn find_bases(&self, properties: &mut [report::Property], options: &Options) {
+    pub(super) fn find_bases(&self, properties: &mut BTreeMap<usize, report::Property>, options: &Options) {
         let (assumptions, fairness) = (&self.requirements.assumptions, &self.requirements.fairness);
         let assumed = assumptions.iter().map(|line| statement(&line.span, &line.description));
         let lines: Vec<_> =
             assumed.chain(fairness.iter().map(|line| statement(&line.span, &line.description))).collect();
-        let holding = properties.iter().positions(|property| property.verdict == Verdict::Holds && !lines.is_empty());
-        let searches = holding.map(|property| {
+        let holding = properties.iter().filter(|(_, it)| it.verdict == Verdict::Holds && !lines.is_empty());
+        let searches = holding.map(|(&property, _)| {
             // Fairness does not apply to invariants.
             let invariant = self.requirements.properties[property].logic == Logic::Invariant;
             let enough = (0..if invariant { assumptions.len() } else { lines.len() }).collect();
@@ -55,7 +55,7 @@ impl Checker {
         trials.shrink();
         for Search { property, enough, minimal, .. } in trials.searches {
             let statements = enough.into_iter().map(|line| trials.lines[line].clone()).collect();
-            properties[property].rests_on = Some(Basis { statements, minimal });
+            properties.entry(property).and_modify(|it| it.rests_on = Some(Basis { statements, minimal }));
         }
     }
 
@@ -84,11 +84,16 @@ impl Checker {
     fn verdicts_without(&self, omitted: &[Span], properties: &[usize], options: &Options) -> Option<Vec<Verdict>> {
         options.check().ok()?;
         let variant = self.variant(self.model.clone(), omitted).ok()?;
-        let mut agenda = Agenda::new(&variant.requirements);
-        let properties = properties.iter().map(|&at| &variant.requirements.properties[at]);
-        let asked: Vec<_> = properties.map(|it| (it, variant.pose(it, Scope::BARE, &mut agenda))).collect();
+        Some(variant.verdicts(properties, options))
+    }
+
+    /// The verdicts on the properties at these positions.
+    pub(super) fn verdicts(&self, properties: &[usize], options: &Options) -> Vec<Verdict> {
+        let mut agenda = Agenda::new(&self.requirements);
+        let properties = properties.iter().map(|&at| &self.requirements.properties[at]);
+        let asked: Vec<_> = properties.map(|it| (it, self.pose(it, Scope::BARE, &mut agenda))).collect();
         let answers = agenda.answer(options);
-        Some(asked.into_iter().map(|(property, asked)| variant.judge(property, asked, &answers).verdict).collect())
+        asked.into_iter().map(|(property, asked)| self.judge(property, asked, &answers).verdict).collect()
     }
 }
 

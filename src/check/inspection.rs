@@ -4,7 +4,7 @@ use super::{Checker, rules};
 use crate::engine::{Answer, Limit, Path, Question};
 use crate::logic::{Property, Restriction};
 use crate::net::Condition;
-use crate::report::{self, Rule, Severity, Verdict};
+use crate::report::{Rule, Severity};
 use crate::skillset::{Case, Cause, Check, Finding, Kind, Label};
 use crate::source::one_line;
 
@@ -27,9 +27,9 @@ pub trait Inspection {
     /// What to ask, if offending states in which `accepted` holds do not count.
     fn questions(&self, accepted: &Condition) -> Vec<Question>;
 
-    /// Whether it matters, now that the properties are judged.
-    fn applies(&self, _properties: &[report::Property]) -> bool {
-        true
+    /// The position of a property that must hold for it to matter.
+    fn premise(&self) -> Option<usize> {
+        None
     }
 
     fn finding(&self, answers: &[Answer]) -> Result<Option<Finding>, Limit>;
@@ -163,8 +163,8 @@ impl Inspection for Triggers<'_> {
         self.property.triggers.iter().map(|trigger| reachable(&trigger.condition)).collect()
     }
 
-    fn applies(&self, properties: &[report::Property]) -> bool {
-        properties[self.position].verdict == Verdict::Holds
+    fn premise(&self) -> Option<usize> {
+        Some(self.position)
     }
 
     fn finding(&self, answers: &[Answer]) -> Result<Option<Finding>, Limit> {

@@ -39,12 +39,14 @@ mod rules;
 mod simulator;
 mod tracer;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::engine::{self, Counts, Limit, Options};
 use crate::logic::{Inputs, Requirements};
 use crate::model::Model;
-use crate::report::{Command, Provenance, Report, Statement, Variable};
+use crate::report::{Command, Provenance, Report, Statement, Variable, Verdict};
+use crate::shard::Shard;
 use crate::source::{Diagnostic, Error, Source, Span, one_line};
 use agenda::Agenda;
 pub use diff::Comparison;
@@ -153,38 +155,63 @@ impl Checker {
 
     /// Judges the properties and runs the built-in checks. What a limit cuts short is reported as unknown.
     pub fn check(&self, scope: Scope, options: &Options) -> Report {
+        self.check_shard(Shard::WHOLE, scope, options)
+    }
+
+    /// Like [`check`](Self::check), for a shard's share of the properties. The first shard does all that is not about
+    /// one property. Coverage is about them all, so only a whole job has it.
+    pub fn check_shard(&self, shard: Shard, scope: Scope, options: &Options) -> Report {
         let mut agenda = Agenda::new(&self.requirements);
-        let properties = self.requirements.properties.iter();
-        let asked: Vec<_> = properties.clone().map(|property| self.pose(property, scope, &mut agenda)).collect();
-        let inspections = self.inspections(scope.builtin);
+        let owned = self.requirements.properties.iter().enumerate().filter(|(at, _)| shard.owns(*at));
+        let asked: Vec<_> = owned.map(|(at, it)| (at, it, self.pose(it, scope, &mut agenda))).collect();
+        let inspections = if shard.is_first() { self.inspections(scope.builtin) } else { Vec::new() };
         let posed: Vec<_> = inspections.iter().map(|one| allow::Posed::new(&**one, self, &mut agenda)).collect();
-        let promised = self.pose_obligations(&mut agenda);
-        let outputs = self.pose_outputs(scope, &mut agenda);
+        let rest =
+            shard.is_first().then(|| (self.pose_obligations(&mut agenda), self.pose_outputs(scope, &mut agenda)));
         let answers = match self.doubt() {
             Some(limit) => agenda.give_up(limit),
             None => agenda.answer(options),
         };
-        let outputs = self.judge_outputs(&outputs, &answers);
 
-        let properties: Vec<_> =
-            properties.zip(asked).map(|(property, asked)| self.judge(property, asked, &answers)).collect();
-        let mut findings =
-            Findings::new(self, [self.builtin_rules(scope.builtin), rules::OF_REQUIREMENTS.into()].concat());
-        for posed in posed.iter().filter(|posed| posed.inspection.applies(&properties)) {
-            posed.conclude(&answers, &mut findings);
-        }
-        let mut report = Report { properties, outputs, builtin: scope.builtin, ..findings.report(Command::Check) };
-        if !options.verdicts_only {
-            report.obligations =
-                self.assumed_obligations(options).unwrap_or_else(|| basis::obligations(promised, &answers));
+        let mut properties: BTreeMap<_, _> =
+            asked.into_iter().map(|(at, property, asked)| (at, self.judge(property, asked, &answers))).collect();
+        let mut report = self.premises();
+        if let Some((promised, outputs)) = rest {
+            let rules = [self.builtin_rules(scope.builtin), rules::OF_REQUIREMENTS.into()].concat();
+            let mut findings = Findings::new(self, rules);
+            let premises = posed.iter().filter_map(|it| it.inspection.premise().filter(|_| !it.is_clear(&answers)));
+            let holding = self.holding(premises, &properties, options);
+            for posed in posed.iter().filter(|it| it.inspection.premise().is_none_or(|at| holding.contains(&at))) {
+                posed.conclude(&answers, &mut findings);
+            }
+            let outputs = self.judge_outputs(&outputs, &answers);
+            report = Report { outputs, builtin: scope.builtin, ..findings.report(Command::Check) };
+            if !options.verdicts_only {
+                report.obligations =
+                    self.assumed_obligations(options).unwrap_or_else(|| basis::obligations(promised, &answers));
+            }
         }
         if scope.basis {
-            self.find_bases(&mut report.properties, options);
+            self.find_bases(&mut properties, options);
         }
-        if scope.coverage {
+        report.properties = properties.into_values().collect();
+        if scope.coverage && shard == Shard::WHOLE {
             report.coverage = self.coverage(&report, options);
         }
         report
+    }
+
+    /// Which of some properties hold. Those of other shards are judged here too, as findings depend on them.
+    fn holding(
+        &self,
+        properties: impl Iterator<Item = usize>,
+        judged: &BTreeMap<usize, crate::report::Property>,
+        options: &Options,
+    ) -> BTreeSet<usize> {
+        let (own, others): (Vec<_>, Vec<_>) = properties.partition(|at| judged.contains_key(at));
+        let verdicts = if self.doubt().is_none() { self.verdicts(&others, options) } else { Vec::new() };
+        let verdicts = own.into_iter().map(|at| (at, judged[&at].verdict)).chain(others.into_iter().zip(verdicts));
+        verdicts.filter(|(_, verdict)| *verdict == Verdict::Holds).map(|(at, _)| at).collect()
     }
 
     /// A report with no results yet, which says what they rest on.

@@ -3,6 +3,8 @@
 use std::time::Instant;
 
 use skillcheck::check::Scope;
+use skillcheck::report::Report;
+use skillcheck::shard::{Shard, Split, Stamp};
 use skillcheck::source::Diagnostic;
 
 use super::Outcome;
@@ -39,6 +41,9 @@ pub struct Args {
     /// Remove each precondition, invariant, guard and effect in turn, and list those that no check would miss
     #[arg(long)]
     coverage: bool,
+    /// Check only one part of the properties, counting from 0, for `merge` to join
+    #[arg(long, value_name = "I/N", conflicts_with = "coverage")]
+    shard: Option<Shard>,
     #[command(flatten)]
     reporting: Reporting,
 }
@@ -56,6 +61,18 @@ impl Args {
             basis: !self.no_basis,
             coverage: self.coverage,
         };
-        self.reporting.run(started, &checker, |options| Ok(checker.check(scope, options)))
+        let stamp = |report: &Report, verdict| {
+            let skillsets = checker.model().skillsets().into_iter().flat_map(|all| &all.system.skillsets);
+            let stamp = Stamp::new(self.shard?, Split::Properties, verdict, &report.provenance.inputs)
+                .with("the files", Vec::from_iter(checker.sources().map(|source| source.name())))
+                .with("the skillsets", Vec::from_iter(skillsets.map(|skillset| &skillset.name)))
+                .with("--formula", &self.formulas)
+                .with("--no-builtin", self.no_builtin)
+                .with("--no-traces", self.no_traces)
+                .with("--no-basis", self.no_basis);
+            Some(stamp)
+        };
+        let shard = self.shard.unwrap_or(Shard::WHOLE);
+        self.reporting.run_stamped(started, &checker, |options| Ok(checker.check_shard(shard, scope, options)), stamp)
     }
 }

@@ -1,24 +1,29 @@
 //! `skillcheck mission`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clap::builder::FalseyValueParser;
 use clap::{ValueEnum, value_parser};
 use serde::Serialize;
 use skillcheck::engine::Options;
-use skillcheck::pars::{Analysis, Explanation, LONGEST_TIME, Mission, Prediction};
-use skillcheck::report::{TextStyle, write_json};
+use skillcheck::pars::{Analysis, Explanation, LONGEST_TIME, Mission, Prediction, Sweep, Swept};
+use skillcheck::report::{Verdict, write_json};
+use skillcheck::shard::{Shard, Split, Stamp, Stamped};
 use skillcheck::source::Source;
 
-use super::{Outcome, console, explore, files};
+use super::output::Destinations;
+use super::{Outcome, console, explore};
 
 const EXAMPLES: &str = "\
 Examples:
   skillcheck mission search.pars
   skillcheck mission search.pars --set top_speed=0.7 --set 'room=[10, 12]'
   skillcheck mission search.pars --until 3m --html search.html
+  skillcheck mission search.pars --sweep top_speed=0.2..1:0.2
+  skillcheck mission search.pars --runs 10000000 --shard 0/8 --format json -o part0.json
   skillcheck mission search.pars --explain";
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -33,7 +38,7 @@ enum Method {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Format {
+pub enum Format {
     #[default]
     Text,
     Json,
@@ -50,6 +55,12 @@ pub struct Args {
     /// Give a constant another value
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = parse_setting)]
     settings: Vec<(String, String)>,
+    /// Try several values of a constant, such as speed=0.2,0.5 or speed=0.2..1:0.1; repeat it for all combinations
+    #[arg(long = "sweep", value_name = "NAME=VALUES")]
+    swept: Vec<Swept>,
+    /// Do only one part of the runs, or of a sweep's points, counting from 0, for `merge` to join
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
     /// How to find the probabilities
     #[arg(long, value_enum, default_value_t)]
     method: Method,
@@ -74,18 +85,11 @@ pub struct Args {
     /// The format of the report
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
     format: Format,
-    /// Write the report to a file, and still show it as text
-    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
-    output: Option<PathBuf>,
-    /// Write a page with plots as well
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    html: Option<PathBuf>,
+    #[command(flatten)]
+    destinations: Destinations,
     /// Show each state's period, flow functions and Bayesian network too
-    #[arg(long, help_heading = "Output")]
+    #[arg(long, help_heading = "Output", conflicts_with_all = ["swept", "shard"])]
     explain: bool,
-    /// Leave nothing out of the text report
-    #[arg(short, long, help_heading = "Output")]
-    verbose: bool,
     /// Do not show the time taken
     #[arg(short, long, env = "SKILLCHECK_QUIET", value_parser = FalseyValueParser::new(), help_heading = "Output")]
     quiet: bool,
@@ -113,15 +117,14 @@ struct Report {
 impl Args {
     pub fn run(self) -> Outcome {
         let started = Instant::now();
-        let mission = Mission::read(&Source::read(&self.mission)?, &self.settings)?;
-        self.output.iter().chain(&self.html).try_for_each(|path| files::vet_against(path, mission.sources()))?;
-        let explanation = self.explain.then(|| mission.explain()).transpose()?;
+        let source = Source::read(&self.mission)?;
         let analysis = Analysis {
             runs: (self.method != Method::Filter).then_some(self.runs),
             seed: self.seed,
             members: (self.method != Method::Sampler).then_some(self.members as usize),
             until: self.until,
-            tracks: self.html.is_some() || self.format != Format::Text,
+            tracks: self.swept.is_empty() && (self.destinations.html.is_some() || self.format != Format::Text),
+            shard: self.shard,
             options: Options {
                 threads: self.threads.map(usize::from),
                 deadline: self.timeout.and_then(|timeout| started.checked_add(timeout)),
@@ -129,31 +132,62 @@ impl Args {
             },
         };
         explore::stop_on_interrupt(analysis.options.progress.clone());
-        let report = Report { prediction: mission.predict(&analysis)?, explanation };
-
-        let shown = if self.output.is_some() { Format::Text } else { self.format };
-        console::print(|out| self.write(&report, shown, console::color(), out))?;
-        if let Some(path) = &self.output {
-            files::write(path, |out| self.write(&report, self.format, false, out))?;
-        }
-        if let Some(path) = &self.html {
-            files::write(path, |out| report.prediction.write_html(report.explanation.as_ref(), out))?;
-        }
+        let exit =
+            if self.swept.is_empty() { self.predict(&source, &analysis) } else { self.sweep(&source, &analysis) }?;
         if !self.quiet {
             console::remark(format_args!("took {:.2} s", started.elapsed().as_secs_f64()));
         }
-        Ok(report.prediction.verdict().into())
+        Ok(exit)
     }
 
-    fn write(&self, report: &Report, format: Format, color: bool, out: &mut dyn Write) -> io::Result<()> {
-        let style = TextStyle { color, verbose: self.verbose };
-        match format {
-            Format::Text => {
-                report.explanation.iter().try_for_each(|explanation| writeln!(out, "{}", explanation.text(style)))?;
-                out.write_all(report.prediction.text(style).as_bytes())
-            }
-            Format::Json => write_json(report, out),
-            Format::Csv => report.prediction.write_csv(out),
-        }
+    fn predict(&self, source: &Arc<Source>, analysis: &Analysis) -> Outcome {
+        let mission = Mission::read(source, &self.settings)?;
+        self.destinations.vet(|| mission.sources())?;
+        let explanation = self.explain.then(|| mission.explain()).transpose()?;
+        let report = Report { prediction: mission.predict(analysis)?, explanation };
+        let Report { prediction, explanation } = &report;
+        let stamp = self.stamp(Split::Runs, prediction.verdict(), [prediction], analysis);
+        let text =
+            |style| explanation.as_ref().map(|it| it.text(style) + "\n").unwrap_or_default() + &prediction.text(style);
+        let data = |out: &mut dyn Write| match self.format {
+            Format::Csv => prediction.write_csv(out),
+            _ => write_json(&Stamped { shard: stamp.as_ref(), result: &report }, out),
+        };
+        let page = |out: &mut dyn Write| prediction.write_html(explanation.as_ref(), out);
+        self.destinations.deliver(text, (self.format != Format::Text).then_some(data), page)?;
+        Ok(prediction.verdict().into())
+    }
+
+    fn sweep(&self, source: &Arc<Source>, analysis: &Analysis) -> Outcome {
+        let vet = |mission: &Mission| Ok(self.destinations.vet(|| mission.sources())?);
+        self.destinations.vet(|| std::iter::once(source))?;
+        let sweep = Sweep::run(source, &self.settings, &self.swept, analysis, vet)?;
+        let stamp = self.stamp(Split::Points, sweep.verdict(), sweep.points.iter().map(|it| &it.prediction), analysis);
+        let data = |out: &mut dyn Write| match self.format {
+            Format::Csv => sweep.write_csv(out),
+            _ => write_json(&Stamped { shard: stamp.as_ref(), result: &sweep }, out),
+        };
+        let data = (self.format != Format::Text).then_some(data);
+        self.destinations.deliver(|style| sweep.text(style), data, |out| sweep.write_html(out))?;
+        Ok(sweep.verdict().into())
+    }
+
+    fn stamp<'a>(
+        &self,
+        splits: Split,
+        verdict: Verdict,
+        predictions: impl IntoIterator<Item = &'a Prediction>,
+        analysis: &Analysis,
+    ) -> Option<Stamp> {
+        let inputs = predictions.into_iter().flat_map(|prediction| &prediction.provenance.inputs);
+        let stamp = Stamp::new(self.shard?, splits, verdict, inputs)
+            .with("the mission", self.mission.to_string_lossy())
+            .with("--set", &self.settings)
+            .with("--sweep", &self.swept)
+            .with("--runs", analysis.runs)
+            .with("--members", analysis.members)
+            .with("--seed", analysis.seed)
+            .with("--until", analysis.until);
+        Some(stamp.cut_short(analysis.options.check().is_err()))
     }
 }

@@ -10,6 +10,7 @@ mod files;
 mod init;
 mod inputs;
 mod lint;
+mod merge;
 mod mission;
 mod monitor;
 mod output;
@@ -61,6 +62,7 @@ enum Command {
     Simulate(simulate::Args),
     Mission(mission::Args),
     Validate(validate::Args),
+    Merge(merge::Args),
     Monitor(monitor::Args),
     Shield(shield::Args),
     Init(init::Args),
@@ -101,6 +103,7 @@ pub fn run() -> ExitCode {
         Command::Simulate(args) => args.run(),
         Command::Mission(args) => args.run(),
         Command::Validate(args) => args.run(),
+        Command::Merge(args) => args.run(),
         Command::Monitor(args) => args.run(),
         Command::Shield(args) => args.run(),
         Command::Init(args) => args.run(),

@@ -2,16 +2,18 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use clap::ValueEnum;
 use skillcheck::check::Checker;
 use skillcheck::engine::Options;
-use skillcheck::report::{Report, TextStyle, write_json};
-use skillcheck::source::{Diagnostic, Error};
+use skillcheck::report::{Report, TextStyle, Verdict, write_json};
+use skillcheck::shard::{Stamp, Stamped};
+use skillcheck::source::{Diagnostic, Error, Source};
 
 use super::explore::Exploration;
-use super::{Exit, Outcome, console, files};
+use super::{Outcome, console, files};
 
 /// The formats of the commands that make no report.
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -30,6 +32,50 @@ enum ReportFormat {
     Sarif,
 }
 
+/// The files that a report goes to.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct Destinations {
+    /// Write the report to a file, and still show it as text
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Also write the report as one web page, with its traces, diagrams or plots
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Leave nothing out of the text report
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+impl Destinations {
+    /// A path that cannot be written is refused before the work, not after it.
+    pub fn vet<'a, I: Iterator<Item = &'a Arc<Source>>>(&self, inputs: impl Fn() -> I) -> Result<(), Diagnostic> {
+        self.output.iter().chain(&self.html).try_for_each(|path| files::vet_against(path, inputs()))?;
+        match (&self.output, &self.html) {
+            (Some(output), Some(html)) if files::target(output) == files::target(html) => {
+                Err(Diagnostic::error(format!("`--output` and `--html` both name {}", html.display())))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `data` writes the format that was asked for, unless that is text.
+    pub fn deliver(
+        &self,
+        text: impl Fn(TextStyle) -> String,
+        data: Option<impl Fn(&mut dyn Write) -> io::Result<()>>,
+        page: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Diagnostic> {
+        let write = |as_text: bool, color, out: &mut dyn Write| match &data {
+            Some(data) if !as_text => data(out),
+            _ => out.write_all(text(TextStyle { color, verbose: self.verbose }).as_bytes()),
+        };
+        console::print(|out| write(self.output.is_some(), console::color(), out))?;
+        self.output.iter().try_for_each(|path| files::write(path, |out| write(false, false, out)))?;
+        self.html.as_ref().map_or(Ok(()), |path| files::write(path, page))
+    }
+}
+
 /// The options of the commands that make a report.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -37,15 +83,8 @@ pub struct Reporting {
     /// The format of the report
     #[arg(long, value_enum, default_value_t)]
     format: ReportFormat,
-    /// Write the report to a file, and still show it as text
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Also write the report as one web page, with traces to step through and diagrams
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    /// Show every trace and every name in the text report
-    #[arg(short, long)]
-    verbose: bool,
+    #[command(flatten)]
+    destinations: Destinations,
     /// Exit with 1 if there is a warning
     #[arg(long)]
     deny_warnings: bool,
@@ -54,40 +93,39 @@ pub struct Reporting {
 }
 
 impl Reporting {
-    /// Makes a report and delivers it. A path that cannot be written is refused before the work, not after it.
+    /// Makes a report and delivers it.
     pub fn run(
         &self,
         started: Instant,
         checker: &Checker,
         make: impl FnOnce(&Options) -> Result<Report, Error>,
     ) -> Outcome {
-        self.output.iter().chain(&self.html).try_for_each(|path| files::vet(path, checker))?;
-        if let (Some(output), Some(html)) = (&self.output, &self.html)
-            && files::target(output) == files::target(html)
-        {
-            return Err(Diagnostic::error(format!("`--output` and `--html` both name {}", html.display())).into());
-        }
-        let (report, effort) = self.exploration.run(started, make);
-        let report = report?;
-        let shown = if self.output.is_some() { ReportFormat::Text } else { self.format };
-        console::print(|out| self.write(&report, shown, console::color(), out))?;
-        if let Some(path) = &self.output {
-            files::write(path, |out| self.write(&report, self.format, false, out))?;
-        }
-        if let Some(path) = &self.html {
-            files::write(path, |out| report.write_html(checker.model(), self.deny_warnings, out))?;
-        }
-        effort.show();
-        let denied = self.deny_warnings && checker.warnings().next().is_some();
-        Ok(if denied { Exit::Violated } else { report.verdict(self.deny_warnings).into() })
+        self.run_stamped(started, checker, make, |_, _| None)
     }
 
-    fn write(&self, report: &Report, format: ReportFormat, color: bool, out: &mut dyn Write) -> io::Result<()> {
-        match format {
-            ReportFormat::Text => out.write_all(report.text(TextStyle { color, verbose: self.verbose }).as_bytes()),
-            ReportFormat::Json => write_json(report, out),
+    /// The same, for a report that may be a shard's.
+    pub fn run_stamped(
+        &self,
+        started: Instant,
+        checker: &Checker,
+        make: impl FnOnce(&Options) -> Result<Report, Error>,
+        stamp: impl FnOnce(&Report, Verdict) -> Option<Stamp>,
+    ) -> Outcome {
+        self.destinations.vet(|| checker.sources())?;
+        let (report, effort) = self.exploration.run(started, make);
+        let report = report?;
+        let denied = self.deny_warnings && checker.warnings().next().is_some();
+        let verdict = if denied { Verdict::Violated } else { report.verdict(self.deny_warnings) };
+        let stamp = stamp(&report, verdict).map(|stamp| stamp.with("--deny-warnings", self.deny_warnings));
+        let data = |out: &mut dyn Write| match self.format {
             ReportFormat::Junit => report.write_junit(self.deny_warnings, out),
             ReportFormat::Sarif => report.write_sarif(out),
-        }
+            _ => write_json(&Stamped { shard: stamp.as_ref(), result: &report }, out),
+        };
+        let page = |out: &mut dyn Write| report.write_html(checker.model(), self.deny_warnings, out);
+        let data = (self.format != ReportFormat::Text).then_some(data);
+        self.destinations.deliver(|style| report.text(style), data, page)?;
+        effort.show();
+        Ok(verdict.into())
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use skillcheck::pars::{Validation, read_trials};
-use skillcheck::report::{TextStyle, write_json};
+use skillcheck::report::{TextStyle, read_json, write_json};
 use skillcheck::source::{Diagnostic, Source};
 
 use super::output::Format;
@@ -89,10 +89,8 @@ impl Args {
         if number(name).is_some() {
             return parse_probability(name).map_err(Diagnostic::error);
         }
-        let saved: Saved = serde_json::from_str(Source::read(Path::new(name))?.text()).map_err(|cause| {
-            let help = "`skillcheck mission FILE.pars --format json -o FILE.json` writes one".to_owned();
-            Diagnostic::error(format!("{name} is not a mission's JSON report: {cause}")).help(help)
-        })?;
+        let origin = "`skillcheck mission FILE.pars --format json -o FILE.json` writes one";
+        let saved: Saved = read_json(&Source::read(Path::new(name))?, "a mission's JSON report", origin)?;
         let is_wanted = |it: &&Guarantee| self.guarantee.as_ref().is_none_or(|wanted| *wanted == it.name);
         let [guarantee] = saved.guarantees.iter().filter(is_wanted).collect::<Vec<_>>()[..] else {
             let names: Vec<_> = saved.guarantees.iter().map(|it| &it.name[..]).collect();

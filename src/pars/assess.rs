@@ -1,4 +1,6 @@
-//! From tallies to verdicts, causes of failure, curves and tracks.
+//! From tallies to probabilities, causes of failure, curves and tracks.
+
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
@@ -6,22 +8,16 @@ use super::filter::Filtered;
 use super::flow::Ending;
 use super::prediction::*;
 use super::program::{Claim, Guarantee, Kind, TICKS_PER_SECOND};
-use super::sampler::TRACKED_RUNS;
-use super::statistics::interval;
+use super::sampler::Runs;
 use super::tally::{Failure, Score, Scorer, Tally};
 use crate::report::Verdict;
 use crate::source::Span;
-
-/// The filter is flagged when it is further than this outside the sampler's interval.
-const DISAGREEMENT: f64 = 0.02;
-/// A cause of failure that only the filter finds is listed from this probability on.
-const NOTABLE: f64 = 5e-5;
 
 /// What the methods made of one system.
 pub struct Results<'a> {
     pub scorer: &'a Scorer<'a>,
     /// The sampler's tally, and the runs that it should have.
-    pub sampled: Option<(Tally, u64)>,
+    pub sampled: Option<(Tally, Runs)>,
     /// The filter's tally, or why there is none.
     pub filtered: Option<Result<Filtered, String>>,
 }
@@ -52,62 +48,33 @@ impl Results<'_> {
             .filtered()
             .zip(success.filter)
             .map(|(&Filtered { members, thinned, .. }, probability)| FilterEstimate { probability, members, thinned });
-        let sampler = self.tallies().sampler.zip(success.sampler).map(|(tally, probability)| {
-            let (runs, Score { success, undecided, .. }) = (tally.total as u64, &tally.scores[index]);
-            let (low, high) = (interval(*success as u64, runs).0, interval((success + undecided) as u64, runs).1);
-            SamplerEstimate { probability, low, high, runs, successes: *success as u64 }
+        let sampler = self.tallies().sampler.map(|tally| {
+            let Score { success, undecided, .. } = tally.scores[index];
+            SamplerEstimate::new(success as u64, undecided as u64, tally.total as u64)
         });
-        let (verdict, reason) = match self.verdict(index, guarantee, sampler.as_ref()) {
-            Ok(verdict) => (verdict, None),
-            Err(reason) => (Verdict::Unknown, Some(reason)),
-        };
-        let disagree = success.filter.zip(sampler.as_ref()).is_some_and(|(filter, sampler)| {
-            !(sampler.low - DISAGREEMENT..=sampler.high + DISAGREEMENT).contains(&filter)
-        });
-        let warning = match &self.filtered {
-            Some(Err(cause)) => Some(format!("the filter has no answer: {cause}")),
-            _ => disagree.then(|| "the filter disagrees with the sampler, on which alone the verdict rests".to_owned()),
-        };
+        let silence = self.filtered.as_ref().and_then(|filtered| filtered.as_ref().err());
         let criteria = guarantee.criteria.iter().enumerate().map(|(at, criterion)| Share {
             what: quote(&criterion.span),
             probability: self.share(index, |score| score.met[at]),
         });
-        Assessment {
+        let mut assessment = Assessment {
             name: guarantee.name.clone(),
             claim: quote(&guarantee.span).split_once(':').map_or("", |(_, claim)| claim.trim()).to_owned(),
-            place: guarantee.span.clone(),
+            place: (&guarantee.span).into(),
+            relation: guarantee.relation,
             threshold: guarantee.threshold,
             criteria: criteria.collect(),
             failures: self.failures(index, guarantee),
             curves: (0..guarantee.criteria.len()).filter_map(|criterion| self.curve(index, criterion)).collect(),
-            verdict,
-            reason,
+            verdict: Verdict::Unknown,
+            reason: None,
             filter,
             sampler,
-            disagree,
-            warning,
-        }
-    }
-
-    fn verdict(
-        &self,
-        index: usize,
-        guarantee: &Guarantee,
-        sampler: Option<&SamplerEstimate>,
-    ) -> Result<Verdict, String> {
-        let Some((tally, wanted)) = &self.sampled else { return Err("the filter alone gives no verdict".to_owned()) };
-        let Some(sampler) = sampler.filter(|sampler| sampler.runs == *wanted) else {
-            return Err(format!("the sampler was stopped after {} of {wanted} runs", tally.total));
+            disagree: false,
+            warning: silence.map(|cause| format!("the filter has no answer: {cause}")),
         };
-        match [sampler.low, sampler.high].map(|end| guarantee.relation.holds(end, guarantee.threshold)) {
-            [true, true] => Ok(Verdict::Holds),
-            [false, false] => Ok(Verdict::Violated),
-            _ if tally.scores[index].undecided > 0.0 => {
-                Err("some runs had not ended; name a time, or raise --until".into())
-            }
-            _ if guarantee.threshold.fract() == 0.0 => Err("no number of runs can show a certainty".to_owned()),
-            _ => Err("the interval straddles the threshold; more --runs may settle it".to_owned()),
-        }
+        assessment.conclude(self.sampled.as_ref().map(|(_, runs)| runs.range.end - runs.range.start));
+        assessment
     }
 
     fn failures(&self, index: usize, guarantee: &Guarantee) -> Vec<Share> {
@@ -120,17 +87,20 @@ impl Results<'_> {
             },
             Failure::Ended(_) => format!("is still running after {} s", system.horizon / TICKS_PER_SECOND),
         };
-        let failures = filter.into_iter().chain(sampler).flat_map(|tally| tally.scores[index].failures.keys()).unique();
-        let shares = failures.map(|&failure| Share {
-            what: describe(failure),
-            probability: self.share(index, |score| score.failures.get(&failure).copied().unwrap_or(0.0)),
-        });
-        let weight = |share: &Share| share.probability.best().unwrap_or(0.0);
-        let shares = shares.filter(|it| it.probability.sampler > Some(0.0) || it.probability.filter >= Some(NOTABLE));
-        shares.sorted_by(|a, b| weight(b).total_cmp(&weight(a))).collect()
+        let mut causes = BTreeMap::<_, Vec<_>>::new();
+        for failure in filter.into_iter().chain(sampler).flat_map(|tally| tally.scores[index].failures.keys()).unique()
+        {
+            causes.entry(describe(*failure)).or_default().push(failure);
+        }
+        let share = |(what, failures): (String, Vec<&Failure>)| {
+            let weight =
+                |score: &Score| failures.iter().fold(0.0, |sum, it| sum + score.failures.get(it).unwrap_or(&0.0));
+            Share { what, probability: self.share(index, weight) }
+        };
+        causes.into_iter().map(share).collect()
     }
 
-    pub fn curve(&self, guarantee: usize, index: usize) -> Option<Curve> {
+    fn curve(&self, guarantee: usize, index: usize) -> Option<Curve> {
         let axis = self.scorer.axes[guarantee][index].as_ref().filter(|_| self.tallies().best().is_some())?;
         let (criterion, bound, unit) = match &self.scorer.system.program.guarantees[guarantee].criteria[index].claim {
             Claim::Ends { by, .. } => ("stops within".to_owned(), *by, TICKS_PER_SECOND),
@@ -146,21 +116,20 @@ impl Results<'_> {
             };
             Point { at: at / unit, probability: self.share(guarantee, meeting) }
         };
-        let points = axis.bounds.iter().enumerate().map(point).collect_vec();
-        let region = |run: &[Point]| Region { outlook: run[0].outlook(), from: run[0].at, to: run[run.len() - 1].at };
-        let regions = points.chunk_by(|a, b| a.outlook() == b.outlook()).map(region).collect();
-        Some(Curve { criterion, is_time: unit != 1.0, bound: bound / unit, regions, points })
+        let points = axis.bounds.iter().enumerate().map(point).collect();
+        Some(Curve { criterion, is_time: unit != 1.0, bound: bound / unit, regions: Vec::new(), points })
     }
 
     pub fn tracks(&self) -> Vec<Track> {
         let (Some(times), tallies) = (&self.scorer.times, self.tallies()) else { return Vec::new() };
+        let tracked = self.sampled.as_ref().map_or(1.0, |(_, runs)| runs.block as f64);
         let track = |name: &String| {
             let step = |(step, time): (usize, &f64)| {
                 let spread = tallies.map(|tally| {
                     let [weight, sum, squares] = tally.tracks.get(name)?[step];
-                    let (running, mean) = (weight / tally.total.min(TRACKED_RUNS as f64), sum / weight);
+                    let (running, mean) = (weight / tally.total.min(tracked), sum / weight);
                     let sd = (squares / weight - mean * mean).max(0.0).sqrt();
-                    (running >= 1e-3).then_some(Spread { running: running.min(1.0), mean, sd })
+                    (running >= 1e-3 && squares.is_finite()).then_some(Spread { running: running.min(1.0), mean, sd })
                 });
                 spread.best().map(|_| Step { time: time / TICKS_PER_SECOND, spread })
             };

@@ -16,15 +16,18 @@
 //! ```
 
 mod assess;
+mod conclude;
 mod explain;
 mod filter;
 mod flow;
 mod maths;
+mod pool;
 mod prediction;
 mod program;
 mod read;
 mod sampler;
 mod statistics;
+mod sweep;
 mod tally;
 mod trials;
 mod value;
@@ -41,13 +44,18 @@ pub use prediction::*;
 pub use read::LIBRARY;
 pub use sampler::draw;
 pub use statistics::{Validation, interval};
+pub(crate) use sweep::label;
+pub use sweep::{Sweep, SweepPoint, Swept};
 pub use trials::read_trials;
 
 use crate::engine::Options;
+use crate::report::Provenance;
+use crate::shard::Shard;
 use crate::source::{Diagnostic, Error, Source};
 use assess::Results;
 use flow::System;
 use program::{Program, TICKS_PER_SECOND};
+use sampler::Runs;
 use tally::Scorer;
 
 /// The latest time that a guarantee can name, in seconds.
@@ -70,6 +78,8 @@ pub struct Analysis {
     pub until: Option<f64>,
     /// Whether to follow the watched numbers over time.
     pub tracks: bool,
+    /// The part of the work to do, if others do the rest. The first part has the filter and the tracks.
+    pub shard: Option<Shard>,
     /// The threads, the deadline, and the signal to stop.
     pub options: Options,
 }
@@ -84,7 +94,7 @@ impl Analysis {
 impl Default for Analysis {
     fn default() -> Self {
         let (runs, members) = (Some(Self::RUNS), Some(Self::MEMBERS));
-        Self { runs, seed: 0, members, until: None, tracks: false, options: Options::default() }
+        Self { runs, seed: 0, members, until: None, tracks: false, shard: None, options: Options::default() }
     }
 }
 
@@ -158,7 +168,11 @@ impl Mission {
             }
             tracks = results.tracks();
         }
+        if analysis.shard.is_none() {
+            assessments.iter_mut().flatten().for_each(Assessment::drop_slight_failures);
+        }
         Ok(Prediction {
+            provenance: Provenance::of(self.sources()),
             mission: self.sources.last().map_or("", |source| source.name()).to_owned(),
             settings: self.settings.clone(),
             seed: analysis.seed,
@@ -169,10 +183,11 @@ impl Mission {
 }
 
 fn solve<'a>(scorer: &'a Scorer<'a>, analysis: &Analysis) -> Result<Results<'a>, Diagnostic> {
-    let limits = &Limits(&analysis.options);
-    let sample = |runs| sampler::sample(scorer, analysis.seed, runs, limits).map(|tally| (tally, runs));
-    let sampled = analysis.runs.map(sample).transpose()?;
-    let filtered = match analysis.members.map(|most| filter::filter(scorer, most.max(1), limits)) {
+    let (limits, shard) = (&Limits(&analysis.options), analysis.shard.unwrap_or(Shard::WHOLE));
+    let sample = |runs| sampler::sample(scorer, analysis.seed, &runs, limits).map(|tally| (tally, runs));
+    let sampled = analysis.runs.map(|total| sample(Runs::new(total, shard))).transpose()?;
+    let members = analysis.members.filter(|_| shard.is_first());
+    let filtered = match members.map(|most| filter::filter(scorer, most.max(1), limits)) {
         None => None,
         Some(Ok(filtered)) => Some(filtered.ok_or_else(|| "it was stopped".to_owned())),
         // The filter approximates, so an error that no sampled run reached may be its own doing.

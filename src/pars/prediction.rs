@@ -1,16 +1,19 @@
 //! What an analysis found, as plain data. It serializes as the JSON format.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::report::Verdict;
-use crate::source::Span;
+use super::value::Relation;
+use crate::report::{Place, Provenance, Verdict};
 
 /// A curve's probability is sure when it is within this of 0 or 1.
 const SURE: f64 = 0.01;
 
 /// How a mission fares.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Prediction {
+    /// The tool that made it, and the files that it read.
+    #[serde(flatten)]
+    pub provenance: Provenance,
     /// The mission's file.
     pub mission: String,
     /// The constants that were given other values, as `NAME=VALUE`.
@@ -20,19 +23,20 @@ pub struct Prediction {
     /// Each guarantee, in the order written.
     pub guarantees: Vec<Assessment>,
     /// The watched numbers over time, if they were asked for.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tracks: Vec<Track>,
 }
 
 /// How a mission fares by one guarantee.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Assessment {
     /// Its name.
     pub name: String,
     /// What it claims, as written.
     pub claim: String,
     /// Where.
-    pub place: Span,
+    pub place: Place,
+    pub(super) relation: Relation,
     /// The probability with which it compares.
     pub threshold: f64,
     /// What the sampler's interval shows.
@@ -60,7 +64,7 @@ pub struct Assessment {
 }
 
 /// A probability by the filter.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FilterEstimate {
     /// The probability.
     pub probability: f64,
@@ -71,7 +75,7 @@ pub struct FilterEstimate {
 }
 
 /// A probability by the sampler.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SamplerEstimate {
     /// The share of runs that succeeded.
     pub probability: f64,
@@ -83,10 +87,12 @@ pub struct SamplerEstimate {
     pub runs: u64,
     /// How many succeeded.
     pub successes: u64,
+    /// How many had not ended, when the guarantee names no time. The interval leaves room for them.
+    pub undecided: u64,
 }
 
 /// A result from each method that ran.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct ByMethod<T> {
     /// The filter's.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -108,7 +114,7 @@ impl<T> ByMethod<T> {
 }
 
 /// Something that happens, and its probability.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Share {
     /// What happens.
     pub what: String,
@@ -118,7 +124,7 @@ pub struct Share {
 }
 
 /// The probability of success if one criterion had another bound.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Curve {
     /// The criterion without its bound, such as `stops within`.
     pub criterion: String,
@@ -133,7 +139,7 @@ pub struct Curve {
 }
 
 /// A point of a [`Curve`].
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Point {
     /// The bound.
     pub at: f64,
@@ -143,7 +149,7 @@ pub struct Point {
 }
 
 /// A stretch of a [`Curve`].
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Region {
     /// What to expect there.
     pub outlook: Outlook,
@@ -154,7 +160,7 @@ pub struct Region {
 }
 
 /// What to expect of a mission.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outlook {
     /// At most 1% of runs succeed.
@@ -177,7 +183,7 @@ impl Point {
 }
 
 /// A watched number over time.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Track {
     /// Its name, such as `Robot.p[0]`.
     pub name: String,
@@ -186,7 +192,7 @@ pub struct Track {
 }
 
 /// A step of a [`Track`].
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
     /// The time in seconds.
     pub time: f64,
@@ -196,7 +202,7 @@ pub struct Step {
 }
 
 /// A number's distribution among the runs that are still going.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Spread {
     /// The share of all runs that are.
     pub running: f64,
@@ -209,7 +215,13 @@ pub struct Spread {
 impl Prediction {
     /// The worst verdict.
     pub fn verdict(&self) -> Verdict {
-        let has = |verdict: &Verdict| self.guarantees.iter().any(|guarantee| guarantee.verdict == *verdict);
-        [Verdict::Violated, Verdict::Unknown].into_iter().find(has).unwrap_or(Verdict::Holds)
+        Verdict::worst(self.guarantees.iter().map(|guarantee| guarantee.verdict))
+    }
+}
+
+impl Assessment {
+    /// The probability by the sampler, or else by the filter.
+    pub fn probability(&self) -> Option<f64> {
+        self.sampler.as_ref().map(|it| it.probability).or(self.filter.as_ref().map(|it| it.probability))
     }
 }

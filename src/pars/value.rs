@@ -118,6 +118,20 @@ impl Expr {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Relation(u8);
 
+impl serde::Serialize for Relation {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.symbol())
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Relation {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let symbol = String::deserialize(deserializer)?;
+        let relation = (Self::NEVER.0..=Self::ANY.0).map(Self).find(|relation| relation.symbol() == symbol);
+        relation.ok_or_else(|| serde::de::Error::custom("expected a relation such as >="))
+    }
+}
+
 impl Relation {
     pub const NEVER: Self = Self(0);
     pub const LESS: Self = Self(1);

@@ -1,16 +1,18 @@
 //! The JSON format, where it is more than the fields of a type.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
 use serde::ser::SerializeMap;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Instant, Mention, Role, Trace, Variable};
+use super::{Instant, Mention, Place, Role, Trace, Variable};
 use crate::engine::Counts;
-use crate::source::Span;
+use crate::source::{Diagnostic, Source, Span};
 
 /// Raised when a field is removed or changes its meaning.
-pub(super) const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 
 /// Writes a report, a trace, counts or the result of a replay, with the version of the format.
 pub fn write_json(content: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
@@ -22,6 +24,24 @@ pub fn write_json(content: &impl Serialize, out: &mut dyn Write) -> io::Result<(
     }
     serde_json::to_writer_pretty(&mut *out, &Versioned { version: VERSION, content })?;
     writeln!(out)
+}
+
+/// Reads what [`write_json`] wrote. `kind` says what the file should be, and `origin` how to get one.
+pub fn read_json<T: DeserializeOwned>(source: &Arc<Source>, kind: &str, origin: &str) -> Result<T, Diagnostic> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    let (name, text) = (source.name(), source.text());
+    if let Some(Versioned { version }) = serde_json::from_str(text).ok().filter(|it: &Versioned| it.version != VERSION)
+    {
+        return Err(Diagnostic::error(format!("{name} has format version {version}, and only {VERSION} is read")));
+    }
+    serde_json::from_str(text).map_err(|cause| {
+        let start: usize = text.split_inclusive('\n').take(cause.line().saturating_sub(1)).map(str::len).sum();
+        let error = Diagnostic::error(format!("{name} is not {kind}")).at(&source.span(start..start), "on this line");
+        error.help(format!("{cause}; {origin}"))
+    })
 }
 
 pub(super) fn pairs<S: Serializer>(pairs: &[(String, String)], serializer: S) -> Result<S::Ok, S::Error> {
@@ -37,10 +57,7 @@ impl Serialize for Counts {
 
 impl Serialize for Span {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("file", self.source.name())?;
-        map.serialize_entry("line", &self.line())?;
-        map.end()
+        Place::from(self).serialize(serializer)
     }
 }
 

@@ -15,13 +15,13 @@ mod saved;
 mod text;
 mod trace;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use controller::{Emitted, Guess, Instant, Output};
 pub use diff::{Contrast, Diff, Difference, FindingChange, Misfit, Part, Shift, VerdictChange, Version};
 pub use evidence::{Advice, Basis, Coverage, Expectation, Game, Obligation, Removal, Tactics};
-pub use json::write_json;
-pub use provenance::{Input, Provenance, Tool};
+pub use json::{read_json, write_json};
+pub use provenance::{Input, Place, Provenance, Tool};
 pub use reading::{Notice, NoticeKind, Prediction, Reading, Status};
 pub(crate) use saved::SavedState;
 pub use saved::{Departure, Replay, Replays, SavedTrace};
@@ -81,7 +81,7 @@ pub enum Command {
 }
 
 /// What is known of a property, or of a whole run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     /// It is true of the model.
@@ -93,6 +93,12 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// Violated if any is, or else unknown if any is.
+    pub fn worst(verdicts: impl IntoIterator<Item = Self>) -> Self {
+        let rank = |verdict: &Self| [Self::Holds, Self::Unknown].iter().take_while(|it| *it != verdict).count();
+        verdicts.into_iter().max_by_key(rank).unwrap_or(Self::Holds)
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Holds => "holds",

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::source::Source;
+use crate::source::{Source, Span};
 
 /// What ties a report to one build of the tool and one content of each input.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Provenance {
     /// The tool.
     pub tool: Tool,
@@ -17,16 +17,16 @@ pub struct Provenance {
 }
 
 /// This program.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tool {
     /// Its name.
-    pub name: &'static str,
+    pub name: String,
     /// Its version.
-    pub version: &'static str,
+    pub version: String,
 }
 
 /// A file that was read.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Input {
     /// Its path, as given.
     pub file: String,
@@ -34,9 +34,30 @@ pub struct Input {
     pub sha256: String,
 }
 
+/// A line of a file. It displays as `file:line`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Place {
+    /// The file's path, as given.
+    pub file: String,
+    /// The line, from 1.
+    pub line: usize,
+}
+
+impl From<&Span> for Place {
+    fn from(span: &Span) -> Self {
+        Self { file: span.source.name().to_owned(), line: span.line() }
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
 impl Default for Tool {
     fn default() -> Self {
-        Self { name: env!("CARGO_PKG_NAME"), version: env!("CARGO_PKG_VERSION") }
+        Self { name: env!("CARGO_PKG_NAME").to_owned(), version: env!("CARGO_PKG_VERSION").to_owned() }
     }
 }
 

@@ -7,9 +7,11 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Trace;
-use super::json::VERSION;
+use super::{Trace, read_json};
 use crate::source::{Diagnostic, Source};
+
+const KIND: &str = "a JSON report or trace";
+const ORIGIN: &str = "`check --format json` writes such a report";
 
 /// A trace from a file. It knows the model by names only, so it can be tried on a changed one.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -42,7 +44,6 @@ pub(crate) struct SavedState {
 #[derive(Deserialize)]
 #[serde(expecting = "a report or a trace")]
 struct Document {
-    version: Option<u32>,
     steps: Option<serde::de::IgnoredAny>,
     properties: Option<Vec<Entry>>,
     findings: Option<Vec<Entry>>,
@@ -73,16 +74,12 @@ struct Case {
 impl SavedTrace {
     /// Reads every trace of a JSON report, or one bare trace.
     pub fn read(source: &Arc<Source>) -> Result<Vec<Self>, Diagnostic> {
-        let Document { version, steps, properties, findings, causes } = parse(source)?;
-        if let Some(version) = version.filter(|&version| version != VERSION) {
-            let name = source.name();
-            return Err(Diagnostic::error(format!("{name} has format version {version}, and only {VERSION} is read")));
-        }
+        let Document { steps, properties, findings, causes } = parse(source)?;
         if steps.is_some() {
             return Ok(vec![Self { name: "trace".to_owned(), ..parse(source)? }]);
         }
         if properties.is_none() && findings.is_none() {
-            return Err(not_a_report(source));
+            return Err(Diagnostic::error(format!("{} is not {KIND}", source.name())).help(ORIGIN.to_owned()));
         }
         let findings = findings.unwrap_or_default();
         let names: Vec<String> = findings.iter().map(Entry::name).collect();
@@ -120,17 +117,7 @@ impl Entry {
 }
 
 fn parse<T: serde::de::DeserializeOwned>(source: &Arc<Source>) -> Result<T, Diagnostic> {
-    serde_json::from_str(source.text()).map_err(|cause| {
-        let lines = source.text().split_inclusive('\n').take(cause.line().saturating_sub(1));
-        let start: usize = lines.map(str::len).sum();
-        let error = not_a_report(source).at(&source.span(start..start), "on this line");
-        error.help(format!("{cause}; `check --format json` writes such a report"))
-    })
-}
-
-fn not_a_report(source: &Source) -> Diagnostic {
-    Diagnostic::error(format!("{} is not a JSON report or trace", source.name()))
-        .help("`check --format json` writes such a report".to_owned())
+    read_json(source, KIND, ORIGIN)
 }
 
 /// What became of some saved traces on a model.

@@ -7,6 +7,7 @@
 mod lanes;
 mod random;
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use indexmap::IndexMap;
@@ -19,23 +20,39 @@ pub use random::draw;
 use super::Limits;
 use super::flow::{Branch, CLOCK, Columns, Flow, Flows, Id, Next, Op, START, StateId, not_a_number};
 use super::tally::{Scorer, Tally};
+use crate::shard::Shard;
 use crate::source::Diagnostic;
 
-/// The runs that one thread takes at a time.
-const BLOCK: u64 = 8192;
-/// The first block alone gives the tracks, whose sums are not whole and so depend on their order.
-pub const TRACKED_RUNS: u64 = BLOCK;
+/// The most runs that one thread takes at a time.
+const LARGEST_BLOCK: u64 = 8192;
+/// A job has about this many blocks, if they are neither too large nor too small for that.
+const BLOCKS: u64 = 16;
 
-/// Tallies the runs from 0 up to `runs`, or the blocks of them that end before a limit.
-pub fn sample(scorer: &Scorer, seed: u64, runs: u64, limits: &Limits) -> Result<Tally, Diagnostic> {
+/// The runs to make.
+pub struct Runs {
+    pub range: Range<u64>,
+    /// How many one thread takes at a time. The job's first block alone gives the tracks, whose sums are not whole and
+    /// so depend on their order.
+    pub block: u64,
+}
+
+impl Runs {
+    pub fn new(total: u64, shard: Shard) -> Self {
+        let block = (total / BLOCKS).next_power_of_two().clamp(LANES as u64, LARGEST_BLOCK);
+        Self { range: shard.stretch(total, block), block }
+    }
+}
+
+/// Tallies the runs, or the blocks of them that end before a limit.
+pub fn sample(scorer: &Scorer, seed: u64, Runs { range, block }: &Runs, limits: &Limits) -> Result<Tally, Diagnostic> {
     // Of several faults, the earliest block's is reported, whichever thread finds one first.
-    let (next, faulty) = (AtomicU64::new(0), AtomicU64::new(u64::MAX));
+    let (next, faulty) = (AtomicU64::new(range.start), AtomicU64::new(u64::MAX));
     let work = |_| {
         let (mut worker, mut sum) = (Worker::default(), scorer.empty());
         loop {
-            let first = next.fetch_add(BLOCK, Relaxed);
-            let is_wanted = || !limits.reached() && first < runs.min(faulty.load(Relaxed));
-            let streams = (first..runs.min(first + BLOCK)).map(|run| random::stream(seed, run)).collect();
+            let first = next.fetch_add(*block, Relaxed);
+            let is_wanted = || !limits.reached() && first < range.end.min(faulty.load(Relaxed));
+            let streams = (first..range.end.min(first + block)).map(|run| random::stream(seed, run)).collect();
             match worker.run(scorer, streams, first == 0, is_wanted) {
                 Ok(Some(tally)) => sum.absorb(&tally),
                 Ok(None) => return Ok(sum),

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::network::Network;
+use super::percent;
 use super::plot::Plot;
-use super::{percent, word};
 use crate::pars::{Explanation, Prediction};
 
 #[derive(Template)]
@@ -19,10 +19,6 @@ struct Page<'a> {
 impl Page<'_> {
     fn figure(&self, probability: &Option<f64>) -> String {
         probability.map_or_else(|| "–".to_owned(), percent)
-    }
-
-    fn verdict(&self) -> &'static str {
-        word(self.prediction.verdict())
     }
 }
 

@@ -3,11 +3,14 @@
 mod html;
 mod network;
 mod plot;
+mod sweep;
 
 use std::io::{self, Write};
 
 use itertools::Itertools;
 use serde::Serialize;
+
+pub(super) use sweep::Table;
 
 use super::Verdict;
 use crate::pars::{Assessment, ByMethod, Curve, Outlook, Prediction, Region};
@@ -45,10 +48,6 @@ pub(super) fn regions(curve: &Curve) -> String {
 }
 
 impl Assessment {
-    pub(super) fn verdict_word(&self) -> &'static str {
-        word(self.verdict)
-    }
-
     /// Each method's name, probability and particulars.
     pub(super) fn estimates(&self) -> Vec<(&'static str, String, String)> {
         let sampler = self.sampler.iter().map(|it| {
@@ -67,12 +66,10 @@ impl Assessment {
     }
 }
 
-fn word(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Holds => "holds",
-        Verdict::Violated => "violated",
-        Verdict::Unknown => "unknown",
-    }
+/// A spreadsheet would take a leading minus for the start of a formula, unless the whole is a number.
+fn as_text(cell: &str) -> String {
+    let is_formula = cell.starts_with(['-', '+', '=', '@']) && !cell.parse().is_ok_and(f64::is_finite);
+    if is_formula { format!("'{cell}") } else { cell.to_owned() }
 }
 
 /// A line of the CSV format: one figure, by both methods.
@@ -99,8 +96,8 @@ impl Prediction {
             (Verdict::Holds, ..) => format!("All {total} guarantees hold, each with 99% confidence."),
             (Verdict::Violated, _, 1) => "The guarantee is violated, with 99% confidence.".to_owned(),
             (Verdict::Unknown, _, 1) => "The guarantee is unknown.".to_owned(),
-            (_, 1, _) => format!("1 of {total} guarantees is {}.", word(verdict)),
-            (_, count, _) => format!("{count} of {total} guarantees are {}.", word(verdict)),
+            (_, 1, _) => format!("1 of {total} guarantees is {}.", verdict.name()),
+            (_, count, _) => format!("{count} of {total} guarantees are {}.", verdict.name()),
         }
     }
 
@@ -108,9 +105,7 @@ impl Prediction {
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut rows = Vec::new();
         let mut add = |guarantee, kind, what: &str, at, ByMethod { sampler, filter }| {
-            // A spreadsheet would take a leading minus for the start of a formula.
-            let what = if what.starts_with(['-', '+', '=', '@']) { format!("'{what}") } else { what.to_owned() };
-            rows.push(Row { guarantee, kind, what, at, sampler, filter });
+            rows.push(Row { guarantee, kind, what: as_text(what), at, sampler, filter });
         };
         for Assessment { name, claim, filter, sampler, criteria, failures, curves, .. } in &self.guarantees {
             let (filter, sampler) = (filter.as_ref().map(|it| it.probability), sampler.as_ref());

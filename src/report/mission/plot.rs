@@ -42,7 +42,7 @@ impl Scale {
     }
 }
 
-#[derive(Template)]
+#[derive(Default, Template)]
 #[template(path = "mission/plot.html")]
 pub struct Plot {
     title: String,
@@ -55,6 +55,10 @@ pub struct Plot {
     paths: Vec<(String, String)>,
     /// The guarantee's bound and threshold.
     mark: Option<(f64, f64)>,
+    /// The threshold alone.
+    level: Option<f64>,
+    /// The name of each line, by its class.
+    legend: Vec<(String, String)>,
 }
 
 /// A method's name, and how to take its result.
@@ -88,6 +92,29 @@ impl Plot {
             regions: regions.collect(),
             paths: methods().map(line).into(),
             mark: Some((x.place(curve.bound), y.place(100.0 * threshold))),
+            ..Self::default()
+        }
+    }
+
+    /// Probabilities of success, as named lines.
+    pub fn of_lines(across: &str, lines: Vec<(String, Vec<(f64, f64)>)>, threshold: f64) -> Self {
+        let x = Scale::covering(lines.iter().flat_map(|(_, points)| points).map(|point| point.0), [LEFT, RIGHT]);
+        let y = Scale { from: [0.0, 100.0], to: [BOTTOM, TOP] };
+        let line = |(series, (name, points)): (usize, (String, Vec<(f64, f64)>))| {
+            let points = path(&x, &y, points.into_iter().map(|(at, probability)| (at, 100.0 * probability)));
+            ((format!("line series{series}"), points), (format!("series{series}"), name))
+        };
+        let (paths, mut legend): (_, Vec<_>) = lines.into_iter().enumerate().map(line).unzip();
+        legend.retain(|(_, name)| !name.is_empty());
+        Self {
+            title: format!("Success against {across}"),
+            x_label: across.to_owned(),
+            x_ticks: x.ticks(""),
+            y_ticks: y.ticks("%"),
+            level: Some(y.place(100.0 * threshold)),
+            paths,
+            legend,
+            ..Self::default()
         }
     }
 
@@ -108,9 +135,8 @@ impl Plot {
             x_label: "time (s)".to_owned(),
             x_ticks: x.ticks(""),
             y_ticks: y.ticks(""),
-            regions: Vec::new(),
             paths: methods().map(lines).concat(),
-            mark: None,
+            ..Self::default()
         }
     }
 }

@@ -3,9 +3,8 @@
 use itertools::Itertools;
 
 use super::TextStyle;
-use super::page::{BAD, BOLD, DOUBT, FAINT, GOOD, NOTE, PLAIN, Page, counted, width};
+use super::page::{BAD, BOLD, DOUBT, FAINT, GOOD, NOTE, PLAIN, Page, counted, tone, width};
 use crate::pars::{Assessment, ByMethod, ExplainedState, Explanation, Prediction, Validation};
-use crate::report::Verdict;
 use crate::report::mission::{percent, regions};
 
 /// How many causes of failure, and cases of a period, are shown.
@@ -27,12 +26,7 @@ impl Prediction {
 }
 
 fn assessment(page: &mut Page, guarantee: &Assessment) {
-    let tone = match guarantee.verdict {
-        Verdict::Holds => GOOD,
-        Verdict::Violated => BAD,
-        Verdict::Unknown => DOUBT,
-    };
-    page.put(tone, guarantee.verdict_word()).space(2).put(BOLD, &guarantee.name).space(2);
+    page.put(tone(guarantee.verdict), guarantee.verdict.name()).space(2).put(BOLD, &guarantee.name).space(2);
     page.put(FAINT, &guarantee.place).end_line();
     page.paragraph(2, (PLAIN, ""), PLAIN, &guarantee.claim);
     for (method, probability, detail) in guarantee.estimates() {

@@ -3,10 +3,12 @@
 mod causes;
 mod diff;
 mod evidence;
+mod merged;
 mod mission;
 mod page;
 mod reading;
 mod runs;
+mod sweep;
 mod trace;
 
 use anstyle::Style;
@@ -15,7 +17,7 @@ use indexmap::IndexMap;
 use super::{Cause, Command, Emitted, Finding, Output, Property, Report, Severity, Statement, Undecided, Verdict};
 use crate::source::Span;
 pub(super) use page::counted;
-use page::{BAD, BOLD, DOUBT, FAINT, GOOD, NOTE, PLAIN, Page, width};
+use page::{BAD, BOLD, DOUBT, FAINT, GOOD, NOTE, PLAIN, Page, tone, width};
 pub(super) use trace::brief;
 
 /// How many violated properties are told in full.
@@ -93,12 +95,7 @@ impl Finding {
 
 impl Verdict {
     fn styled(self) -> (Style, &'static str) {
-        let style = match self {
-            Self::Holds => GOOD,
-            Self::Violated => BAD,
-            Self::Unknown => DOUBT,
-        };
-        (style, self.name())
+        (tone(self), self.name())
     }
 }
 

@@ -8,6 +8,7 @@ use textwrap::core::Word;
 use textwrap::wrap_algorithms::wrap_first_fit;
 
 use super::TextStyle;
+use crate::report::Verdict;
 
 const WIDTH: usize = 110;
 /// Text after a longer label wraps under the label.
@@ -24,6 +25,14 @@ pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const DOUBT: Style = AnsiColor::Yellow.on_default().bold();
 pub const NOTE: Style = AnsiColor::Cyan.on_default();
+
+pub fn tone(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Holds => GOOD,
+        Verdict::Violated => BAD,
+        Verdict::Unknown => DOUBT,
+    }
+}
 
 pub struct Page {
     style: TextStyle,

@@ -12,6 +12,7 @@ mod replay;
 mod requirements;
 mod review;
 mod saved;
+mod shards;
 mod simulate;
 mod transcripts;
 mod usage;

@@ -1,8 +1,5 @@
 //! Statuses from other people's ROS 2 software: Cyclone DDS publishes them, and `rosbags` records them.
-//!
-//! Both come from PyPI. `$SKILLCHECK_PYTHON` names the interpreter that has them.
 
-use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 
@@ -11,10 +8,7 @@ use serde_json::{Value, json};
 
 use super::command::{RUN, command, fed, lines};
 use super::{mission, state_line};
-
-fn python() -> OsString {
-    std::env::var_os("SKILLCHECK_PYTHON").unwrap_or_else(|| "python3".into())
-}
+use crate::support::{isolated_python, python};
 
 /// The states of the recorded run as JSON lines, and the answer to each.
 fn run() -> (String, Vec<Value>) {
@@ -87,10 +81,8 @@ fn a_file_that_is_no_bag_is_refused() {
 #[cfg(feature = "ros")]
 #[ignore = "needs root, iproute2, and cyclonedds from PyPI"]
 fn live_managers_get_the_right_diagnostics_and_go_stale() {
-    let (isolated, monitor) =
-        ("ip link set lo up multicast on && ip route add 224.0.0.0/4 dev lo && exec \"$@\"", command("monitor"));
-    let mut managers = Command::new("unshare");
-    managers.args(["-n", "-i", "sh", "-c", isolated, "sh"]).arg(python()).args(["-B", "tests/ros/publish.py"]);
+    let (mut managers, monitor) = (isolated_python(), command("monitor"));
+    managers.arg("tests/ros/publish.py");
     let (states, answers) = run();
     let output = fed(managers.arg(monitor.get_program()).args(monitor.get_args()), states.as_bytes());
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
