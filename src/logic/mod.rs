@@ -7,7 +7,7 @@ mod contest;
 mod draft;
 mod formula;
 mod ltl;
-mod names;
+pub(crate) mod names;
 mod observe;
 mod property;
 mod props;

@@ -117,7 +117,8 @@ impl Names {
         let skills: Vec<_> = vocabulary.skills.iter().map(|skill| name_of(&skill.phase)).collect();
         let resources: Vec<_> = vocabulary.resources.iter().map(name_of).collect();
         let actions: Vec<_> = net.transitions.iter().map(|transition| transition.name.clone()).collect();
-        let members = skills.iter().chain(&resources).chain(&actions).filter(|_| !imported);
+        // A mission's own steps, such as `stops`, belong to no skillset.
+        let members = skills.iter().chain(&resources).chain(&actions).filter(|name| !imported && name.contains('.'));
         let skillsets: BTreeSet<_> = members.map(|name| skillset_of(name).to_owned()).collect();
         let states = vocabulary.resources.iter().flat_map(|&resource| {
             states(net, resource).iter().map(move |state| format!("{}.{state}", net[resource].name))

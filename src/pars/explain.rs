@@ -170,6 +170,8 @@ impl<'a> Writer<'a> {
             Event::Meet(port) => format!("port {}", program.ports[port]),
             Event::Call(process) => program.processes[process].name.clone(),
             Event::Draw(node) => quote(&program.nodes[node].span),
+            Event::Step(action, _) => program.skills.iter().map(|skills| &skills.net[action].name).join(""),
+            Event::Refusal(node) => format!("{} is refused", quote(&program.nodes[node].span)),
             Event::Wait(ticks) => format!("wait {} µs", self.text(ticks, 3)),
         }
     }

@@ -1,8 +1,14 @@
 //! A mission with its names resolved: what the reader makes and the unfolding runs.
 
+mod monitor;
+mod skills;
+
 use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
+
+pub use monitor::{Monitor, linear};
+pub use skills::{Act, Caller, Duration, Outcome, Skills};
 
 use super::value::{Expr, Relation, Value};
 use crate::source::Span;
@@ -29,6 +35,8 @@ pub struct Program {
     pub guarantees: Vec<Guarantee>,
     /// The parameters that guarantees and `watch` lines name.
     pub watched: IndexSet<Watch>,
+    /// The skillsets that it imports.
+    pub skills: Option<Skills>,
 }
 
 /// A process expression.
@@ -64,8 +72,14 @@ pub enum Kind {
         rest: NodeId,
         wins: bool,
     },
+    /// `first else rest`.
+    Else {
+        first: NodeId,
+        rest: NodeId,
+    },
     Parallel(Vec<NodeId>),
     Race(Vec<NodeId>),
+    Skill(Act),
 }
 
 /// A distribution.
@@ -133,6 +147,8 @@ pub enum Claim {
         bound: Option<f64>,
         span: Span,
     },
+    /// None of these [`Skills::monitors`] has seen a violation.
+    Keeps(std::ops::Range<usize>),
     Not(Box<Claim>),
     All(Vec<Claim>),
     Any(Vec<Claim>),
@@ -167,9 +183,12 @@ impl Program {
                 let later = self.nodes[*rest].free.iter().filter(|local| !results.contains(local));
                 later.chain(&self.nodes[*first].free).copied().collect()
             }
+            Kind::Else { first, rest } => &self.nodes[*first].free | &self.nodes[*rest].free,
             Kind::Parallel(branches) | Kind::Race(branches) => {
                 branches.iter().flat_map(|&branch| &self.nodes[branch].free).copied().collect()
             }
+            Kind::Skill(Act::Plan(outcomes)) => reads(outcomes.iter().flat_map(Outcome::expressions).collect()),
+            Kind::Skill(act) => act.parts().into_iter().flat_map(|part| &self.nodes[part].free).copied().collect(),
         };
         self.nodes.push(Node { kind, span: span.clone(), free });
         self.nodes.len() - 1

@@ -52,6 +52,10 @@ impl Unfolder<'_> {
                 };
                 path.facts.all(&self.graph, &tests, span)? == expected
             }
+            Claim::Keeps(monitors) => {
+                let kept = path.state.manager.kept(monitors.clone(), &mut self.graph);
+                path.facts.is(&mut self.graph, kept, Relation::GREATER, 0.0, span)?
+            }
             Claim::Not(inner) => !self.holds(inner, path, ending, span)?,
             Claim::All(parts) | Claim::Any(parts) => {
                 let decisive = matches!(claim, Claim::Any(_));

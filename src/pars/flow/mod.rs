@@ -5,19 +5,25 @@
 //! [`Flow`] gives the next state's slots as functions of its own and of fresh draws. A comparison that the symbols do
 //! not decide forks the flow. States are unfolded when a run first reaches them, so there may be infinitely many.
 
+mod acts;
 mod columns;
 mod draw;
 mod evaluate;
 mod graph;
 mod judge;
+mod manager;
 mod moves;
+mod skills;
 mod state;
+mod steering;
 mod task;
+mod timing;
 mod unfold;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 pub use columns::Columns;
 pub use evaluate::constant;
@@ -26,6 +32,7 @@ use state::State;
 
 use super::program::{NodeId, Port, Program};
 use super::value::Relation;
+use crate::net::{Condition, TransitionId};
 use crate::source::{Diagnostic, Span};
 
 /// A position in a [`System`]. It depends on the order of discovery, so results must not.
@@ -61,6 +68,8 @@ pub struct Flow {
     /// The basic processes that the state is at.
     pub at: Vec<NodeId>,
     pub tree: Branch,
+    /// The tested nodes that say whether the skillsets' marking meets a condition when the period begins.
+    pub conditions: FxHashMap<Id, Condition>,
 }
 
 #[derive(Debug)]
@@ -99,6 +108,10 @@ pub enum Event {
     Draw(NodeId),
     /// This many ticks pass.
     Wait(Id),
+    /// The skillsets' net takes a step, with the node that asked for it.
+    Step(TransitionId, Option<NodeId>),
+    /// A start is refused, for this cause.
+    Refusal(NodeId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -153,12 +166,15 @@ pub struct System<'a> {
     pub horizon: f64,
     /// The guarantees that judge the runs.
     pub guarantees: Vec<usize>,
+    /// If chance and timing are free choices: whether each variable steers the mission. A period then ends with each
+    /// step of the net, no clock runs, and a test of a draw stands for a choice.
+    steering: Option<Vec<bool>>,
     states: Mutex<IndexMap<State, Entry>>,
 }
 
 impl<'a> System<'a> {
     pub fn new(program: &'a Program, horizon: f64, guarantees: Vec<usize>) -> Result<Self, Diagnostic> {
-        let system = Self { program, horizon, guarantees, states: Mutex::default() };
+        let system = Self { program, horizon, guarantees, steering: None, states: Mutex::default() };
         system.intern(State::new(program), vec!["time".to_owned()]);
         system.survey(SURVEYED)?;
         Ok(system)

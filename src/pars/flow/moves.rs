@@ -29,7 +29,7 @@ pub fn basics(task: &mut Task) -> Vec<(NodeId, Basic)> {
 }
 
 /// Replaces some basic processes, given by their positions from the left.
-fn replace(task: &mut Task, changes: impl IntoIterator<Item = (usize, Task)>) {
+pub fn replace(task: &mut Task, changes: impl IntoIterator<Item = (usize, Task)>) {
     let (mut changes, mut position): (FxHashMap<_, _>, _) = (changes.into_iter().collect(), 0);
     task.walk(&mut |task| {
         if let Task::Basic(..) = task {
@@ -47,19 +47,31 @@ impl Unfolder<'_> {
         if let Some(task) = &mut task {
             let basics = basics(task);
             self.check_size(task, &basics)?;
-            let Some(ends) = self.choose(&basics, path)? else { return Ok(false) };
-            replace(task, ends);
+            if !self.manage(task, &basics, path)? {
+                let Some(ends) = self.choose(&basics, path)? else { return Ok(false) };
+                replace(task, ends);
+            }
+        } else if let Some(skills) = &program.skills {
+            path.state.manager = self.initial(skills);
         }
-        let mut starter = Starter { program, graph: &mut self.graph, watched: &mut path.state.watched, calls: vec![] };
+        path.state.task = Some(self.settle(task, path)?);
+        path.moves += 1;
+        Ok(true)
+    }
+
+    /// Takes the steps that follow from a move, or those with which the system starts.
+    pub(super) fn settle(&mut self, task: Option<Task>, path: &mut Path) -> Result<Task, Halt> {
+        let program = self.system.program;
+        let (watched, steering) = (&mut path.state.watched, self.system.steering.as_deref());
+        let mut starter = Starter { program, graph: &mut self.graph, watched, calls: vec![], steering };
         let mut task = match task {
             Some(task) => starter.settle(task)?,
+            None if program.skills.is_some() => Task::Managed(vec![starter.start(program.system, &Scope::default())?]),
             None => starter.start(program.system, &Scope::default())?,
         };
         path.period.extend(starter.calls.into_iter().map(Event::Call));
         self.instances(&mut task)?;
-        path.state.task = Some(task);
-        path.moves += 1;
-        Ok(true)
+        Ok(task)
     }
 
     /// The next move, as the ends of the one or two basic processes that take part in it.
@@ -69,11 +81,11 @@ impl Unfolder<'_> {
             let (span, mut results) = (&program.nodes[node].span, Vec::new());
             let stops = match basic {
                 Basic::Ready(stops) => *stops,
-                Basic::Waiting(_) => continue,
+                Basic::Waiting(_) | Basic::Tied(_) | Basic::Skill(_) => continue,
                 Basic::Delay(ticks) => {
                     if path.facts.is(&mut self.graph, *ticks, Relation::GREATER, 0.0, span)? {
                         continue;
-                    } else if path.facts.is(&mut self.graph, *ticks, Relation::LESS, 0.0, span)? {
+                    } else if self.is_wrong(&path.facts, *ticks, Relation::LESS, 0.0, span)? {
                         return Err(Halt::Fault(Diagnostic::error("a delay is negative").at(span, "in some run")));
                     }
                     true
@@ -103,7 +115,7 @@ impl Unfolder<'_> {
     }
 
     /// The positions of the reader and the writer that are ready on each port.
-    fn ports(&self, basics: &[(NodeId, Basic)]) -> Result<FxHashMap<Port, [Option<usize>; 2]>, Halt> {
+    pub(super) fn ports(&self, basics: &[(NodeId, Basic)]) -> Result<FxHashMap<Port, [Option<usize>; 2]>, Halt> {
         let (program, mut ports) = (self.system.program, FxHashMap::<_, [Option<usize>; 2]>::default());
         for (position, (node, basic)) in basics.iter().enumerate() {
             let (port, side, role) = match basic {
@@ -198,7 +210,7 @@ impl Unfolder<'_> {
         Ok((least, task))
     }
 
-    fn deadlock(&self, basics: &[(NodeId, Basic)]) -> Diagnostic {
+    pub(super) fn deadlock(&self, basics: &[(NodeId, Basic)]) -> Diagnostic {
         let program = self.system.program;
         let error = Diagnostic::error("deadlock: every process waits on a port");
         let label = |basic: &Basic| match basic {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::evaluate::Variables;
 use super::graph::{Graph, Id};
+use super::manager::Manager;
 use super::task::{Basic, Task};
 use super::{Event, Halt, Test, not_a_number};
 use crate::pars::program::Program;
@@ -18,11 +19,12 @@ pub struct State {
     pub watched: Vec<Option<Value<Id>>>,
     /// The moves already made in this instant, if the state is in the middle of one.
     pub moves: Option<Id>,
+    pub manager: Manager,
 }
 
 impl State {
     pub fn new(program: &Program) -> Self {
-        Self { task: None, watched: vec![None; program.watched.len()], moves: None }
+        Self { task: None, watched: vec![None; program.watched.len()], moves: None, manager: Manager::default() }
     }
 
     /// Puts slots in place of its values, and gives the value and the name of each slot.
@@ -34,9 +36,11 @@ impl State {
         self.task.iter_mut().for_each(|task| {
             task.walk(&mut |task| match task {
                 Task::Then(_, _, scope) => variables(&mut slots, &mut scope.variables),
-                Task::Basic(_, Basic::Ran(kept)) => variables(&mut slots, kept),
+                Task::Basic(_, Basic::Ran(kept) | Basic::Skill(kept)) => variables(&mut slots, kept),
                 Task::Basic(_, Basic::Out(port, value)) => slots.value(value, &program.ports[*port]),
-                Task::Basic(_, Basic::Delay(ticks) | Basic::Waiting(ticks)) => slots.shared(ticks, "timer"),
+                Task::Basic(_, Basic::Delay(ticks) | Basic::Waiting(ticks) | Basic::Tied(ticks)) => {
+                    slots.shared(ticks, "timer")
+                }
                 Task::Basic(_, Basic::Compare(tests, _)) => {
                     let operands = tests.iter_mut().flat_map(|test| [&mut test.left, &mut test.right]);
                     operands.for_each(|operand| slots.shared(operand, "operand"));
@@ -48,6 +52,7 @@ impl State {
             value.iter_mut().for_each(|value| slots.value(value, &format!("last.{}", watch.name)));
         }
         self.moves.iter_mut().for_each(|moves| slots.number(moves, "moves"));
+        program.skills.iter().for_each(|skills| self.manager.each(skills, |id, name| *id = slots.add(*id, name)));
         (slots.values, slots.names)
     }
 }

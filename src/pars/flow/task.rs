@@ -21,7 +21,7 @@ pub struct Scope {
 }
 
 impl Scope {
-    fn port(&self, port: Port) -> Port {
+    pub fn port(&self, port: Port) -> Port {
         self.ports.get(&port).copied().unwrap_or(port)
     }
 }
@@ -32,7 +32,7 @@ pub enum Task {
     /// With the basic process that began the abort.
     Aborted(NodeId),
     Basic(NodeId, Basic),
-    /// The first part of a [`Kind::Then`].
+    /// The first part of a [`Kind::Then`] or a [`Kind::Else`].
     Then(Box<Task>, NodeId, Scope),
     /// The branches that still run, and whether another has stopped.
     Parallel(Vec<Task>, bool),
@@ -41,6 +41,10 @@ pub enum Task {
     Winner(Box<Task>),
     /// A call of a process whose parameters are watched.
     Instance(usize, Box<Task>),
+    /// What a skill does until it ends, with its `Act::Run` unless it is being interrupted.
+    Skill(usize, Option<NodeId>, Box<Task>),
+    /// The whole of a mission that calls skills: those that are being interrupted, and last the system.
+    Managed(Vec<Task>),
 }
 
 /// A basic process that has yet to move.
@@ -52,7 +56,11 @@ pub enum Basic {
     Delay(Id),
     /// A delay that has ticks left.
     Waiting(Id),
+    /// A delay that may have ended together with one to its left.
+    Tied(Id),
     Ran(Variables),
+    /// A move that involves the skillsets.
+    Skill(Variables),
     In(Port),
     Out(Port, Value<Id>),
     /// It stops if the result of "all these tests pass" is the one given.
@@ -63,8 +71,10 @@ impl Task {
     pub fn children(&mut self) -> &mut [Task] {
         match self {
             Self::Stopped(_) | Self::Aborted(_) | Self::Basic(..) => &mut [],
-            Self::Then(inner, ..) | Self::Winner(inner) | Self::Instance(_, inner) => std::slice::from_mut(inner),
-            Self::Parallel(branches, _) | Self::Race(branches) => branches,
+            Self::Then(inner, ..) | Self::Winner(inner) | Self::Instance(_, inner) | Self::Skill(.., inner) => {
+                std::slice::from_mut(inner)
+            }
+            Self::Parallel(branches, _) | Self::Race(branches) | Self::Managed(branches) => branches,
         }
     }
 
@@ -74,7 +84,7 @@ impl Task {
         visit(self);
     }
 
-    fn has_ended(&self) -> bool {
+    pub fn has_ended(&self) -> bool {
         matches!(self, Self::Stopped(_) | Self::Aborted(_))
     }
 }
@@ -86,6 +96,8 @@ pub struct Starter<'a> {
     pub watched: &'a mut [Option<Value<Id>>],
     /// The processes that it has called.
     pub calls: Vec<usize>,
+    /// Whether each variable steers the mission, if the others are to be forgotten.
+    pub steering: Option<&'a [bool]>,
 }
 
 impl Starter<'_> {
@@ -115,12 +127,13 @@ impl Starter<'_> {
                 connected.extend(ports.iter().map(|&(listed, given)| (listed, scope.port(given))));
                 return self.call(node, *process, arguments, connected);
             }
-            Kind::Then { first, rest, .. } => {
+            Kind::Then { first, rest, .. } | Kind::Else { first, rest } => {
                 let first = self.start(*first, scope)?;
                 return self.then(first, node, self.keep(scope, *rest));
             }
             Kind::Parallel(branches) => return Ok(parallel(self.start_all(branches, scope)?, false)),
             Kind::Race(branches) => return Ok(race(self.start_all(branches, scope)?)),
+            Kind::Skill(act) => return self.act(node, act, scope),
         };
         Ok(Task::Basic(node, basic))
     }
@@ -130,7 +143,7 @@ impl Starter<'_> {
     }
 
     /// The part of a scope that a node needs.
-    fn keep(&self, scope: &Scope, node: NodeId) -> Scope {
+    pub fn keep(&self, scope: &Scope, node: NodeId) -> Scope {
         let free = self.program.nodes[node].free.iter();
         let variables = free.filter_map(|local| Some((*local, scope.variables.get(local)?.clone()))).collect();
         Scope { variables, ports: scope.ports.clone() }
@@ -140,7 +153,7 @@ impl Starter<'_> {
         &mut self,
         node: NodeId,
         process: usize,
-        arguments: Vec<Value<Id>>,
+        mut arguments: Vec<Value<Id>>,
         ports: BTreeMap<Port, Port>,
     ) -> Result<Task, Halt> {
         self.calls.push(process);
@@ -149,6 +162,7 @@ impl Starter<'_> {
             let help = "a process must take a step, such as a `Delay` or a test, before it calls itself".to_owned();
             return Err(Halt::Fault(error.at(&self.program.nodes[node].span, "this call").help(help)));
         }
+        self.forget(process, &mut arguments);
         let mut is_watched = false;
         for (watch, value) in self.program.watched.iter().zip(self.watched.iter_mut()) {
             if watch.process == process {
@@ -162,15 +176,15 @@ impl Starter<'_> {
     }
 
     fn then(&mut self, first: Task, node: NodeId, mut scope: Scope) -> Result<Task, Halt> {
-        let Kind::Then { results, rest, wins, .. } = &self.program.nodes[node].kind else { unreachable!() };
-        match first {
-            Task::Stopped(values) => {
+        match (first, &self.program.nodes[node].kind) {
+            (Task::Stopped(values), Kind::Then { results, rest, wins, .. }) => {
                 scope.variables.extend(results.iter().copied().zip(values));
                 let rest = self.start(*rest, &scope)?;
                 Ok(if *wins { Task::Winner(rest.into()) } else { rest })
             }
-            Task::Aborted(_) => Ok(first),
-            _ => Ok(Task::Then(first.into(), node, scope)),
+            (Task::Aborted(_), Kind::Else { rest, .. }) => self.start(*rest, &scope),
+            (first, _) if first.has_ended() => Ok(first),
+            (first, _) => Ok(Task::Then(first.into(), node, scope)),
         }
     }
 
@@ -184,6 +198,7 @@ impl Starter<'_> {
             Task::Parallel(branches, stopped) => parallel(branches, stopped),
             Task::Race(branches) => race(branches),
             Task::Instance(process, body) => instance(process, *body),
+            Task::Skill(skill, run, body) => self.skill(skill, run, *body)?,
             _ => task,
         })
     }

@@ -1,12 +1,15 @@
 //! Unfolds one state into its flow.
 
+use rustc_hash::FxHashMap;
+
 use super::graph::{Graph, Id, Op, needed};
 use super::moves::basics;
 use super::state::{Facts, Path, State};
 use super::task::{Basic, Task};
 use super::{Branch, CLOCK, Ending, Event, Flow, Halt, MAX_STATES, Next, System};
+use crate::net::Condition;
 use crate::pars::maths::Binary;
-use crate::pars::program::{Kind, Law};
+use crate::pars::program::{Act, Kind, Law};
 use crate::pars::value::Relation;
 use crate::source::{Diagnostic, Span};
 
@@ -21,12 +24,13 @@ const FORKS: usize = 200;
 pub struct Unfolder<'a> {
     pub system: &'a System<'a>,
     pub graph: Graph,
+    pub conditions: FxHashMap<Id, Condition>,
     forks: usize,
 }
 
 pub fn flow(system: &System, mut state: State, slots: &[String]) -> Result<Flow, Diagnostic> {
     let at = state.task.iter_mut().flat_map(basics).map(|(node, _)| node).collect();
-    let mut unfolder = Unfolder { system, graph: Graph::new(slots.len()), forks: 0 };
+    let mut unfolder = Unfolder { system, graph: Graph::new(slots.len()), conditions: FxHashMap::default(), forks: 0 };
     let tree = unfolder.run(Path { state, facts: Facts::default(), period: Vec::new(), draws: 0, moves: 0 })?;
     let (ops, mut roots) = (unfolder.graph.finish(), vec![CLOCK]);
     tree.walk(&mut |branch| match branch {
@@ -35,9 +39,9 @@ pub fn flow(system: &System, mut state: State, slots: &[String]) -> Result<Flow,
         Branch::Judged(judgement) => roots.extend(judgement.measures.iter().map(|(_, id)| id)),
         Branch::End(..) | Branch::Fault(_) => {}
     });
-    let needed = needed(&ops, roots);
+    let (needed, conditions) = (needed(&ops, roots), unfolder.conditions);
     let draws = (0..ops.len()).filter(|&id| needed[id] && matches!(ops[id], Op::Draw(..))).collect();
-    Ok(Flow { reads: needed[..slots.len()].to_vec(), draws, ops, slots: slots.to_vec(), at, tree })
+    Ok(Flow { reads: needed[..slots.len()].to_vec(), draws, ops, slots: slots.to_vec(), at, tree, conditions })
 }
 
 impl Unfolder<'_> {
@@ -71,7 +75,7 @@ impl Unfolder<'_> {
             match path.state.task {
                 Some(Task::Stopped(_)) => return self.end(path, Ending::Stopped),
                 Some(Task::Aborted(node)) => return self.end(path, Ending::Aborted(node)),
-                _ if path.moves >= PATH_MOVES => return self.cut(path),
+                _ if path.moves >= PATH_MOVES || self.has_stepped(path) => return self.cut(path),
                 _ => {}
             }
             match self.make_move(path) {
@@ -90,22 +94,24 @@ impl Unfolder<'_> {
                 }
             }
         }
+        if let Some(skills) = &self.system.program.skills {
+            return self.pass_time(skills, path.clone());
+        }
         let (ticks, task) = self.wait(path)?;
         let (clock, span) = (self.graph.binary(Binary::Add, CLOCK, ticks), self.span());
         if path.facts.is(&mut self.graph, clock, Relation::GREATER, self.system.horizon, &span)? {
             return self.end(path, Ending::Late);
         }
         path.period.push(Event::Wait(ticks));
-        self.next(path, State { task: Some(task), watched: path.state.watched.clone(), moves: None }, clock)
+        let (watched, manager) = (path.state.watched.clone(), Default::default());
+        self.next(path, State { task: Some(task), watched, moves: None, manager }, clock)
     }
 
     /// Whether a move may be half made: a mixture's choice rests on a draw that a cut would forget.
     fn is_drawing(&self, path: &mut Path) -> bool {
-        path.state
-            .task
-            .iter_mut()
-            .flat_map(basics)
-            .any(|(node, _)| matches!(self.system.program.nodes[node].kind, Kind::Ran(Law::Mixture(_))))
+        path.state.task.iter_mut().flat_map(basics).any(|(node, _)| {
+            matches!(self.system.program.nodes[node].kind, Kind::Ran(Law::Mixture(_)) | Kind::Skill(Act::Plan(_)))
+        })
     }
 
     /// Ends the period in the middle of an instant.
@@ -124,8 +130,17 @@ impl Unfolder<'_> {
                 {
                     *basic = Basic::Ready(passed == *expected);
                 }
+                if let Basic::Tied(ticks) | Basic::Delay(ticks) = *basic
+                    && self.is_free()
+                    && let Ok(true) = path.facts.is(&mut self.graph, ticks, Relation::GREATER, 0.0, place)
+                {
+                    *basic = Basic::Waiting(self.graph.constant(1.0));
+                }
             });
         });
+        if self.is_free() {
+            return self.next(path, state, CLOCK);
+        }
         let earlier = state.moves.unwrap_or_else(|| self.graph.constant(0.0));
         let moves = self.graph.with(Binary::Add, earlier, path.moves as f64);
         if path.facts.is(&mut self.graph, moves, Relation::GREATER, MAX_MOVES, &span)? {
@@ -136,7 +151,7 @@ impl Unfolder<'_> {
         self.next(path, state, CLOCK)
     }
 
-    fn next(&mut self, path: &Path, mut state: State, clock: Id) -> Result<Branch, Halt> {
+    pub(super) fn next(&mut self, path: &Path, mut state: State, clock: Id) -> Result<Branch, Halt> {
         let program = self.system.program;
         let named = program.watched.iter().zip(&state.watched).filter_map(|(watch, value)| {
             value.as_ref().map(|value| value.names(&watch.name).into_iter().zip(value.numbers()))
@@ -150,7 +165,7 @@ impl Unfolder<'_> {
         Ok(Branch::Next(Next { state, values, draws: path.draws, watched, period: path.period.clone() }))
     }
 
-    fn span(&self) -> Span {
+    pub(super) fn span(&self) -> Span {
         self.system.program.nodes[self.system.program.system].span.clone()
     }
 }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::syntax::{Rule, Tree};
+use crate::skillset::Input;
 use crate::source::syntax::{MAX_NESTING, too_deep};
-use crate::source::{Diagnostic, Source, suggest};
+use crate::source::{Diagnostic, Source, Span, suggest};
 
 /// The modules that `import NAME` loads, each with its text.
 pub const LIBRARY: [(&str, &str); 4] = [
@@ -26,29 +27,30 @@ pub struct File {
 #[derive(Default)]
 pub struct Files {
     pub files: Vec<File>,
+    /// The skillset files.
+    pub skillsets: Vec<Input>,
+    pub properties: Vec<Arc<Source>>,
     seen: FxHashSet<PathBuf>,
 }
 
 impl Files {
-    pub fn read(source: &Arc<Source>) -> Result<Vec<File>, Diagnostic> {
+    pub fn read(source: &Arc<Source>) -> Result<Self, Diagnostic> {
         let mut files = Self::default();
         files.seen.extend(Path::new(source.name()).canonicalize());
         files.add(source, false, 0)?;
-        Ok(files.files)
+        Ok(files)
     }
 
     fn add(&mut self, source: &Arc<Source>, built_in: bool, depth: usize) -> Result<(), Diagnostic> {
         let tree = Tree::parse(source, Rule::file)?;
-        for Tree { rule, span, .. } in tree.all(Rule::import).map(Tree::name) {
+        for import in tree.all(Rule::import) {
+            let (Tree { rule, span, .. }, instance) = import.parts.split_last().expect("an import names a file");
             let name = span.text().trim_matches('"');
             if depth > MAX_NESTING {
                 return Err(too_deep(span));
             } else if *rule == Rule::path {
                 let path = Path::new(source.name()).with_file_name("").join(name);
-                if self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
-                    let imported = Source::read(&path).map_err(|error| error.at(span, "imported here"))?;
-                    self.add(&imported, false, depth + 1)?;
-                }
+                self.import(&path, instance.first(), span, depth)?;
             } else if let Some((_, text)) = LIBRARY.iter().find(|(module, _)| *module == name) {
                 if self.seen.insert(name.into()) {
                     self.add(&Source::new(format!("library/{name}.pars"), text), true, depth + 1)?;
@@ -63,6 +65,29 @@ impl Files {
             }
         }
         self.files.push(File { tree, built_in });
+        Ok(())
+    }
+
+    /// A file's extension tells whether it holds skillsets, properties or PARS.
+    fn import(&mut self, path: &Path, instance: Option<&Tree>, span: &Span, depth: usize) -> Result<(), Diagnostic> {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if let Some(name) = instance.filter(|_| extension != "rl") {
+            return Err(
+                Diagnostic::error("only a skillset can be given a name").at(&name.span, "this needs a .rl file")
+            );
+        }
+        let identity = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        if !self.seen.insert(instance.iter().fold(identity, |path, name| path.join(name.text()))) {
+            return Ok(());
+        }
+        let imported = Source::read(path).map_err(|error| error.at(span, "imported here"))?;
+        match extension.to_str() {
+            Some("rl") => {
+                self.skillsets.push(instance.iter().fold(Input::file(path), |it, name| it.named(name.text())))
+            }
+            Some("props") => self.properties.push(imported),
+            _ => self.add(&imported, false, depth + 1)?,
+        }
         Ok(())
     }
 }

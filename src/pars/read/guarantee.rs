@@ -58,6 +58,7 @@ impl<'a> Reader<'a> {
                 *limit = Some(by.max(limit.unwrap_or(0.0)));
                 Claim::Ends { stops: ending.text() == "stops", by }
             }
+            (Rule::keeps, [property]) => Claim::Keeps(self.monitors(property)?),
             (Rule::comparison, [left, relation, right]) => {
                 let (mut left, mut right) = (self.expression(left)?, self.expression(right)?);
                 let mut relation = relation_of(relation);
@@ -81,7 +82,7 @@ impl<'a> Reader<'a> {
         Ok(if let Some(Value::Number(number)) = value { Some(number) } else { None })
     }
 
-    fn number(&mut self, tree: &Tree, noun: &str, range: RangeInclusive<f64>) -> Result<f64> {
+    pub(super) fn number(&mut self, tree: &Tree, noun: &str, range: RangeInclusive<f64>) -> Result<f64> {
         let expression = self.expression(tree)?;
         self.fixed(&expression)?.filter(|number| range.contains(number)).ok_or_else(|| {
             let label = format!("expected a constant from {} to {}", range.start(), range.end());
@@ -91,7 +92,7 @@ impl<'a> Reader<'a> {
 }
 
 fn comparisons(tree: &Tree) -> usize {
-    if tree.rule == Rule::comparison { 1 } else { tree.parts.iter().map(comparisons).sum() }
+    if matches!(tree.rule, Rule::comparison | Rule::keeps) { 1 } else { tree.parts.iter().map(comparisons).sum() }
 }
 
 fn relation_of(tree: &Tree) -> Relation {

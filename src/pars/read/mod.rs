@@ -1,9 +1,11 @@
 //! From text to a [`Program`]: parsing, imports and names.
 
+mod calls;
 mod expression;
 mod files;
 mod guarantee;
 mod process;
+mod skills;
 mod syntax;
 
 use std::sync::Arc;
@@ -16,7 +18,7 @@ use files::{File, Files};
 use syntax::{Rule, Tree};
 
 use super::flow::constant;
-use super::program::{Function, Local, Program};
+use super::program::{Function, Local, Program, Skills};
 use crate::source::{Diagnostic, Error, Source, suggest};
 
 type Result<T, E = Diagnostic> = std::result::Result<T, E>;
@@ -24,7 +26,7 @@ type Names<'a> = IndexMap<&'a str, &'a Tree>;
 
 /// Reads a mission, with other values for some constants. Gives the files that it read too.
 pub fn read(source: &Arc<Source>, settings: &[(String, String)]) -> Result<(Program, Vec<Arc<Source>>), Error> {
-    let files = Files::read(source)?;
+    let Files { files, skillsets, properties, .. } = Files::read(source)?;
     let mut reader = Reader {
         functions: declare(&files, [Rule::constant, Rule::function])?,
         processes: declare(&files, [Rule::definition, Rule::machine])?,
@@ -34,7 +36,9 @@ pub fn read(source: &Arc<Source>, settings: &[(String, String)]) -> Result<(Prog
     let mission = &files.last().expect("the mission's own file is read").tree;
 
     every(reader.functions.clone(), |(name, tree)| reader.function(tree, settings.get(name)))?;
+    reader.skillsets(&files, &skillsets, properties)?;
     reader.processes()?;
+    reader.skills(&files)?;
     for index in 0..reader.program.functions.len() {
         if reader.functions[index].rule == Rule::constant {
             let value = constant(&reader.program, &reader.program.functions[index].body)?;
@@ -44,7 +48,8 @@ pub fn read(source: &Arc<Source>, settings: &[(String, String)]) -> Result<(Prog
     reader.system(mission)?;
     reader.guarantees(mission)?;
     let sources = files.iter().filter(|file| !file.built_in).map(|file| file.tree.span.source.clone());
-    Ok((reader.program, sources.collect()))
+    let sources = reader.program.skills.iter().flat_map(Skills::sources).cloned().chain(sources).collect();
+    Ok((reader.program, sources))
 }
 
 /// Does something for each item, and gathers all the faults.
@@ -99,6 +104,7 @@ struct Reader<'a> {
     /// The variables that are visible, innermost last.
     scope: Vec<(&'a str, Local)>,
     in_guarantee: bool,
+    skills: skills::Descriptions<'a>,
 }
 
 impl<'a> Reader<'a> {

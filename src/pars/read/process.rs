@@ -33,6 +33,7 @@ impl<'a> Reader<'a> {
     pub(super) fn processes(&mut self) -> Result<(), Error> {
         let unread = |name: &&str| Process { name: (*name).to_owned(), parameters: Vec::new(), body: 0 };
         self.program.processes = self.processes.keys().map(unread).collect();
+        self.reserve_skills();
         every(self.processes.clone().into_values().enumerate(), |(index, tree)| self.definition(index, tree))
     }
 
@@ -116,6 +117,9 @@ impl<'a> Reader<'a> {
         let kind = match tree.rule {
             Rule::sequence => return tree.parts.iter().try_for_each(|part| self.steps(part, steps)),
             Rule::call => self.call(tree, steps)?,
+            Rule::skill_call => self.skill_call(tree)?,
+            Rule::attempt => self.attempt(&tree.parts)?,
+            Rule::sense => self.sense(tree)?,
             rule => {
                 let branches = tree.parts.iter().map(|part| self.process(part)).try_collect()?;
                 if rule == Rule::race { Kind::Race(branches) } else { Kind::Parallel(branches) }
@@ -123,6 +127,15 @@ impl<'a> Reader<'a> {
         };
         steps.push((self.program.add(kind, &tree.span), self.bind(tree.list(Rule::results, 0))?));
         Ok(())
+    }
+
+    /// `first else second else ...`
+    fn attempt(&mut self, parts: &'a [Tree]) -> Result<Kind> {
+        let mut nodes: Vec<_> = parts.iter().map(|part| self.process(part)).try_collect()?;
+        let last = nodes.pop().expect("an attempt has parts");
+        let later = nodes[1..].iter().zip(&parts[1..]).rev();
+        let rest = later.fold(last, |rest, (&first, part)| self.program.add(Kind::Else { first, rest }, &part.span));
+        Ok(Kind::Else { first: nodes[0], rest })
     }
 
     fn call(&mut self, tree: &'a Tree, earlier: &mut Vec<Step>) -> Result<Kind> {

@@ -60,7 +60,7 @@ impl Tree {
         use Rule::*;
         match (self.rule, &self.parts[..]) {
             (sum | product | signed | exponent | indexed | disjunction | conjunction | literal, [only]) => only.core(),
-            (parallel | branch | sequence, [only]) => only.core(),
+            (parallel | branch | attempt | sequence, [only]) => only.core(),
             (race, [only]) if only.parts.len() == 1 => only.core(),
             _ => self,
         }
@@ -83,7 +83,16 @@ fn mark(rule: Rule) -> Option<&'static str> {
         kw_within => "within",
         kw_and => "and",
         kw_or => "or",
+        kw_else => "else",
         kw_p => "P",
+        kw_skill => "skill",
+        kw_runs => "runs",
+        kw_after => "after",
+        kw_chance => "chance",
+        kw_interrupted => "interrupted",
+        kw_event => "event",
+        kw_rate => "rate",
+        kw_keeps => "keeps",
         caret => "^",
         equals => "=",
         comma => ",",
@@ -108,9 +117,12 @@ fn describe(rule: Rule) -> Option<String> {
     use Rule::*;
     let phrase = match rule {
         file => "a definition, `const`, `import`, `system` or `guarantee`",
-        name | member => "a name",
+        name | member | pattern => "a name",
+        outcome => "an ending such as `success.done`",
+        runs => "`runs`",
+        equality => "`==` or `!=`",
         path => "a file name in quotes",
-        process | head | call | parallel | race | branch | sequence => "a process",
+        process | head | call | parallel | race | branch | attempt | sequence => "a process",
         sum | product | signed | exponent | indexed | number | applied | minus | bare_value => "a value",
         add | multiply | caret => "an operator",
         relation => "a comparison such as `<=`",
