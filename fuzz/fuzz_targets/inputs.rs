@@ -1,0 +1,89 @@
+//! Reads any bytes as the kind of input that `$KIND` names by its extension. An error is fine; a panic is not.
+//!
+//! One target serves every kind, so that the library is instrumented and linked once.
+
+#![no_main]
+
+use std::fs;
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use miette::GraphicalReportHandler;
+use skillcheck::check::Checker;
+use skillcheck::engine::{Horizon, Options};
+use skillcheck::live::{Monitor, Setup, ros};
+use skillcheck::map::Map;
+use skillcheck::model::Model;
+use skillcheck::pars::{Mission, read_trials};
+use skillcheck::report::{SavedTrace, TextStyle};
+use skillcheck::source::{Diagnostic, Error, Lines, Source};
+use tempfile::TempDir;
+
+static KIND: LazyLock<String> = LazyLock::new(|| std::env::var("KIND").expect("KIND names an extension, such as rl"));
+
+/// Holds the input, and the files that a sample may name.
+static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("map.pgm"), "P2 3 2 255 0 254 254 205 254 254").unwrap();
+    folder
+});
+
+static ROBOT: LazyLock<Checker> = LazyLock::new(|| {
+    let text = concat!(include_str!("../../skillsets/spot.rl"), include_str!("../../skillsets/jaco.rl"));
+    let properties = Source::new("robot.props", include_str!("../../properties/spot_jaco.props"));
+    Checker::new(Model::parse(Source::new("robot.rl", text)).unwrap(), &[properties], &[]).unwrap()
+});
+
+static DRONE: LazyLock<Model> =
+    LazyLock::new(|| Model::parse(Source::new("drone.rl", include_str!("../../skillsets/drone.rl"))).unwrap());
+
+static NET: LazyLock<Model> =
+    LazyLock::new(|| Model::parse(Source::new("ring.net", "pl p (2) tr t p -> q tr u q -> p")).unwrap());
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let path = FOLDER.path().join("input").with_extension(&*KIND);
+    fs::write(&path, bytes).unwrap();
+    if let Err(error) = read(&path) {
+        error.to_string();
+        error.0.iter().take(3).for_each(draw);
+    }
+});
+
+fn read(path: &Path) -> Result<(), Error> {
+    match KIND.as_str() {
+        "rl" | "strl" | "net" | "pnml" => {
+            let options = Options { deadline: Some(Instant::now() + Duration::from_millis(200)), ..Options::default() };
+            let model = Model::load_within([path], &options)?;
+            model.skillsets().map(|skillsets| skillsets.checks(model.net()));
+        }
+        "props" => Checker::new(DRONE.clone(), &[Source::read(path)?], &[])?.warnings().for_each(draw),
+        "xml" => drop(Checker::new(NET.clone(), &[Source::read(path)?], &[])?),
+        "pars" => drop(Mission::read(&Source::read(path)?, &[])?.explain()?),
+        "csv" => drop(read_trials(&Source::read(path)?)?),
+        "yaml" => drop(Map::read(path)?),
+        "json" => {
+            let traces = SavedTrace::read(&Source::read(path)?)?;
+            ROBOT.replay(&traces).text(TextStyle { color: false, verbose: true });
+        }
+        "jsonl" => {
+            let (mut monitor, mut lines) = (monitor()?, Lines::new(fs::File::open(path).unwrap()).unwrap());
+            while let Ok(Some(Ok(line))) = lines.read() {
+                let _ = monitor.read_line(&line);
+            }
+        }
+        "mcap" => drop(ros::replay(&mut monitor()?, path, &[], None, &mut |_, _| Ok(()))),
+        other => panic!("no input has the extension {other}"),
+    }
+    Ok(())
+}
+
+fn monitor() -> Result<Monitor, Error> {
+    Monitor::new(ROBOT.clone(), &Setup { horizon: Some(Horizon { steps: Some(1), time: None }), ..Setup::default() })
+}
+
+/// A place that is outside its file, or inside a character, shows only when it is drawn.
+fn draw(diagnostic: &Diagnostic) {
+    diagnostic.span().map(|span| span.text());
+    GraphicalReportHandler::new().render_report(&mut String::new(), diagnostic).unwrap();
+}
