@@ -1,7 +1,7 @@
 //! Everything that is checked without being asked for: the model's built-in checks, and those of the requirements.
 
 use super::{Checker, rules};
-use crate::engine::{Answer, Limit, Path, Question};
+use crate::engine::{self, Answer, Limit, Options, Path, Question};
 use crate::logic::{Property, Restriction};
 use crate::net::Condition;
 use crate::report::{Rule, Severity};
@@ -46,10 +46,18 @@ impl Checker {
         }
     }
 
-    pub(super) fn inspections(&self, builtin: bool) -> Vec<Box<dyn Inspection + '_>> {
+    pub(super) fn inspections(&self, builtin: bool, options: &Options) -> Vec<Box<dyn Inspection + '_>> {
         let requirements = &self.requirements;
+        let may_reach = |targets: Vec<Condition>| {
+            let questions =
+                Vec::from_iter(targets.into_iter().map(|target| Question::Reachable { target, traced: false }));
+            let answers = engine::answer(&requirements.net, &[], &questions, options);
+            answers.iter().map(|answer| answer.verdict != Ok(false)).collect()
+        };
         let checks = match self.model.skillsets() {
-            Some(skillsets) => skillsets.checks(&requirements.net),
+            Some(skillsets) => Some(skillsets.checks(&requirements.net))
+                .filter(|checks| checks.iter().all(Check::is_posed))
+                .unwrap_or_else(|| skillsets.sifted_checks(&requirements.net, may_reach)),
             None => vec![Check::deadlock(&requirements.net)],
         };
         let rules = self.builtin_rules(builtin);

@@ -164,7 +164,7 @@ impl Checker {
         let mut agenda = Agenda::new(&self.requirements);
         let owned = self.requirements.properties.iter().enumerate().filter(|(at, _)| shard.owns(*at));
         let asked: Vec<_> = owned.map(|(at, it)| (at, it, self.pose(it, scope, &mut agenda))).collect();
-        let inspections = if shard.is_first() { self.inspections(scope.builtin) } else { Vec::new() };
+        let inspections = if shard.is_first() { self.inspections(scope.builtin, options) } else { Vec::new() };
         let posed: Vec<_> = inspections.iter().map(|one| allow::Posed::new(&**one, self, &mut agenda)).collect();
         let rest =
             shard.is_first().then(|| (self.pose_obligations(&mut agenda), self.pose_outputs(scope, &mut agenda)));

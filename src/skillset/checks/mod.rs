@@ -126,6 +126,11 @@ impl<'a> Check<'a> {
         Self { kind: Kind::Deadlock, subject: None, net, about: None, offence, loss: None }
     }
 
+    /// Whether it could be put as questions. If not, its finding is unknown.
+    pub fn is_posed(&self) -> bool {
+        self.offence.is_ok()
+    }
+
     /// What to ask the engine. Offending states in which `accepted` holds do not count; for a step, that is the
     /// state before it. The number of questions does not depend on `accepted`.
     pub fn questions(&self, accepted: &Condition) -> Vec<Question> {

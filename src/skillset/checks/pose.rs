@@ -14,11 +14,26 @@ use crate::source::{Span, one_line};
 
 impl Compiled {
     /// The built-in checks, posed on `net`: this net, perhaps with narrower guards. A check that cannot find
-    /// anything, whatever is reachable, is left out.
+    /// anything, whatever is reachable, is left out. Where very many skills can stop one another, some checks are
+    /// [not posed](Check::is_posed), and [`sifted_checks`](Self::sifted_checks) does better.
     pub fn checks<'a>(&'a self, net: &'a Net) -> Vec<Check<'a>> {
+        self.pose(net, Prober::new(self, net).frugal())
+    }
+
+    /// The same checks, without the steps that a first search shows to be harmless. `may_reach` tells of each
+    /// condition whether it may be reachable in `net`.
+    pub fn sifted_checks<'a>(
+        &'a self,
+        net: &'a Net,
+        may_reach: impl FnOnce(Vec<Condition>) -> Vec<bool>,
+    ) -> Vec<Check<'a>> {
+        self.pose(net, Prober::new(self, net).sifted(may_reach))
+    }
+
+    fn pose<'a>(&'a self, net: &'a Net, prober: Prober<'a>) -> Vec<Check<'a>> {
         let deadlock = Check { about: Some((self, Topic::Deadlock)), ..Check::deadlock(net) };
         let causes = self.system.ending_ids().map(|id| self.marks.note(Mark::Broken(id))).collect();
-        let mut poser = Poser { compiled: self, net, prober: Prober::new(self, net), causes, checks: vec![deadlock] };
+        let mut poser = Poser { compiled: self, net, prober, causes, checks: vec![deadlock] };
         poser.skills();
         poser.skillsets();
         poser.endings();
@@ -117,7 +132,7 @@ impl Poser<'_> {
                 .get(&skill)
                 .into_iter()
                 .flatten()
-                .map(|&action| Ok((action, self.prober.stops_late(action, skill)?)));
+                .map(|&action| Ok((action, self.prober.stops_late(action, Some(skill))?)));
             self.add(Topic::UnsettledInvariant(skill), steps.collect::<Result<Vec<_>, _>>().map(Offence::steps), None);
         }
     }

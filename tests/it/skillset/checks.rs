@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
-use skillcheck::engine::{self, Engine, Limit, Options, Question};
+use skillcheck::engine::{self, Answer, Engine, Limit, Options, Question};
 use skillcheck::net::{Condition, Footprint, GroupId, Net};
-use skillcheck::skillset::{Compiled, Finding, Input, Kind};
+use skillcheck::skillset::{Check, Compiled, Finding, Input, Kind};
 
 use crate::support::manager::{Manager, State, Step, last_set};
 use crate::support::random_skillset::random_skillset;
@@ -19,10 +19,16 @@ const STEP_CHECKS: [Kind; 4] =
 
 /// Runs every check, with the offending states in which `accepted` holds left out.
 fn findings(compiled: &Compiled, net: &Net, accepted: &Condition) -> BTreeMap<Key, Finding> {
-    let checks = compiled.checks(net);
+    run(compiled.checks(net), net, accepted)
+}
+
+fn answers(net: &Net, questions: &[Question]) -> Vec<Answer> {
+    engine::answer(net, &[], questions, &Options { engine: Engine::Explicit, threads: Some(1), ..Options::default() })
+}
+
+fn run(checks: Vec<Check>, net: &Net, accepted: &Condition) -> BTreeMap<Key, Finding> {
     let questions: Vec<_> = checks.iter().map(|check| check.questions(accepted)).collect();
-    let options = Options { engine: Engine::Explicit, threads: Some(1), ..Options::default() };
-    let mut answers = engine::answer(net, &[], &questions.concat(), &options).into_iter();
+    let mut answers = answers(net, &questions.concat()).into_iter();
     let found = checks.iter().zip(questions).filter_map(|(check, asked)| {
         let finding = check.finding(&Vec::from_iter(answers.by_ref().take(asked.len()))).unwrap()?;
         Some(((check.kind, check.subject.as_ref().map(ToString::to_string).unwrap_or_default()), finding))
@@ -136,6 +142,13 @@ fn random_skillsets_get_the_findings_that_the_definitions_give() {
         let graph = Graph { manager: &manager, states, edges, counts: &|state| !accepted.holds(state) };
         let found = findings(&compiled, &net, &accepted);
         assert_eq!(found.keys().cloned().collect::<BTreeSet<_>>(), graph.findings(), "seed {seed}:\n{text}");
+        let may_reach = |targets: Vec<Condition>| {
+            let questions =
+                Vec::from_iter(targets.into_iter().map(|target| Question::Reachable { target, traced: false }));
+            answers(&net, &questions).into_iter().map(|answer| answer.verdict.unwrap()).collect()
+        };
+        let sifted = run(compiled.sifted_checks(&net, may_reach), &net, &accepted);
+        assert_eq!(format!("{sifted:?}"), format!("{found:?}"), "seed {seed}:\n{text}");
         for (key, finding) in found {
             *counts.entry(key.0).or_default() += 1;
             if !STEP_CHECKS.contains(&key.0) {

@@ -1,5 +1,7 @@
 //! Conditions that ask what would happen within a step.
 
+mod sift;
+
 use std::cell::Cell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,6 +14,8 @@ use crate::net::{Condition, Footprint, GroupId, Net, TransitionId, Update};
 
 /// The most updates that all the probes may copy between them.
 const MAX_COPIED: usize = 4_000_000;
+/// What a frugal prober may copy: so many updates, and so many more for each one in the net.
+const FRUGAL: (usize, usize) = (20_000, 8);
 
 /// Actions, each with the states from which its step does something.
 pub type Steps = Result<Vec<(TransitionId, Condition)>, Limit>;
@@ -26,6 +30,8 @@ pub struct Prober<'a> {
     /// The actions that can pass each mark.
     passing: FxHashMap<Mark, Vec<TransitionId>>,
     copied: Cell<usize>,
+    /// The most that may be copied.
+    allowance: usize,
 }
 
 impl<'a> Prober<'a> {
@@ -38,7 +44,19 @@ impl<'a> Prober<'a> {
                 }
             });
         }
-        Self { compiled, net, scratch: net.scratch().expect("a compiled net has a scratch"), passing, copied: 0.into() }
+        let scratch = net.scratch().expect("a compiled net has a scratch");
+        Self { compiled, net, scratch, passing, copied: 0.into(), allowance: MAX_COPIED }
+    }
+
+    /// Gives up once its probes are out of proportion to the net.
+    pub fn frugal(self) -> Self {
+        let mut size = 0;
+        self.net.transitions.iter().for_each(|action| Update::walk(&action.updates, &mut |_| size += 1));
+        Self { allowance: MAX_COPIED.min(FRUGAL.0 + FRUGAL.1 * size), ..self }
+    }
+
+    fn raise(&self, condition: &Condition) -> Vec<Update> {
+        Update::branch(condition.clone(), vec![Update::Set(self.scratch, 1)], Vec::new())
     }
 
     /// The actions that can pass a mark, in order.
@@ -48,7 +66,7 @@ impl<'a> Prober<'a> {
 
     /// Where an action is enabled and passes `mark`, with `kept` true there and at the end of the step.
     pub fn passes(&self, action: TransitionId, mark: Mark, kept: &Condition) -> Result<Condition, Limit> {
-        let raise = Update::branch(kept.clone(), vec![Update::Set(self.scratch, 1)], Vec::new());
+        let raise = self.raise(kept);
         let listener = |passed| if passed == mark { raise.clone() } else { Vec::new() };
         self.after(action, &listener, Condition::is(self.scratch, 1) & kept.clone())
     }
@@ -101,9 +119,9 @@ impl<'a> Prober<'a> {
         late
     }
 
-    /// Where an action stops `skill` in some pass, although the last skill that the pass before it stopped applied
-    /// no effect. The scratch follows the marks as a small automaton.
-    pub fn stops_late(&self, action: TransitionId, skill: usize) -> Result<Condition, Limit> {
+    /// Where an action stops `skill`, or any skill, in some pass, although the last skill that the pass before it
+    /// stopped applied no effect. The scratch follows the marks as a small automaton.
+    pub fn stops_late(&self, action: TransitionId, skill: Option<usize>) -> Result<Condition, Limit> {
         // Silent: the last skill stopped in this pass has applied nothing. Stale: the pass before it ended so.
         const CALM: u32 = 0;
         const SILENT: u32 = 1;
@@ -113,7 +131,9 @@ impl<'a> Prober<'a> {
         const _: () = assert!(LATE < SCRATCH_SIZE);
         let listener = |mark| {
             let moves: &[_] = match mark {
-                Mark::Stop(stopped) if stopped == skill => &[(CALM, SILENT), (STALE, LATE), (STALE_SILENT, LATE)],
+                Mark::Stop(stopped) if skill.is_none_or(|skill| skill == stopped) => {
+                    &[(CALM, SILENT), (STALE, LATE), (STALE_SILENT, LATE)]
+                }
                 Mark::Stop(_) => &[(CALM, SILENT), (STALE, STALE_SILENT)],
                 Mark::Applied(_) => &[(SILENT, CALM), (STALE_SILENT, STALE)],
                 Mark::Pass => &[(SILENT, STALE), (STALE_SILENT, STALE), (STALE, CALM)],
@@ -127,7 +147,7 @@ impl<'a> Prober<'a> {
     }
 
     fn after(&self, action: TransitionId, listener: Listener, then: Condition) -> Result<Condition, Limit> {
-        if self.copied.get() > MAX_COPIED {
+        if self.copied.get() > self.allowance {
             return Err(Limit::Beyond(
                 "too many invariants can break each other for this check to be posed".to_owned(),
             ));
