@@ -45,7 +45,7 @@ use std::sync::Arc;
 use crate::engine::{self, Counts, Limit, Options};
 use crate::logic::{Inputs, Requirements};
 use crate::model::Model;
-use crate::report::{Command, Provenance, Report, Statement, Variable, Verdict};
+use crate::report::{Command, Provenance, Report, Statement, Variable, Verdict, Warning};
 use crate::shard::Shard;
 use crate::source::{Diagnostic, Error, Source, Span, one_line};
 use agenda::Agenda;
@@ -221,7 +221,13 @@ impl Checker {
             actions: Some(assumption.actions.iter().map(|&action| net[action].name.clone()).collect()),
             ..statement(&assumption.span, &assumption.description)
         });
+        let warnings = self.warnings().map(|warning| Warning {
+            message: warning.to_string(),
+            location: warning.span().and_then(|span| self.in_file(span)),
+            hint: warning.advice().map(str::to_owned),
+        });
         Report {
+            warnings: warnings.collect(),
             provenance: Provenance::of(self.sources()),
             models: self.model.sources().iter().map(|source| source.name().to_owned()).collect(),
             assumptions: assumptions.collect(),

@@ -2,6 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice};
 use miette::{GraphicalReportHandler, GraphicalTheme};
@@ -9,6 +12,8 @@ use skillcheck::source::{Diagnostic, Error};
 
 /// The most diagnostics that are drawn with their source lines. The others take one line each.
 const DRAWN: usize = 30;
+/// The most diagnostics that are shown at all.
+const SHOWN: usize = 250;
 /// A source line longer than this, as in a generated file, is not drawn.
 const LONGEST_LINE: usize = 400;
 
@@ -31,15 +36,35 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(),
     let mut out = BufWriter::with_capacity(1 << 16, AutoStream::always(io::stdout().lock()));
     match write(&mut out).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Diagnostic::error(format!("cannot write to standard output: {cause}")))
+            Err(Diagnostic::error(unprintable(cause).to_string()))
         }
         _ => Ok(()),
     }
 }
 
+/// Says of an error that it is standard output's.
+pub fn unprintable(cause: io::Error) -> io::Error {
+    io::Error::new(cause.kind(), format!("cannot write to standard output: {cause}"))
+}
+
+/// Says of an error that it is standard input's.
+pub fn unreadable(cause: io::Error) -> io::Error {
+    io::Error::new(cause.kind(), format!("cannot read standard input: {cause}"))
+}
+
 /// Writes a line to standard error. If that fails, there is nowhere left to say so.
 pub fn remark(line: impl Display) {
     let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// Writes a line to standard error just before an exit, which a reader that has stalled must not hold up.
+pub fn last_words(line: String) {
+    let (done, written) = mpsc::channel::<()>();
+    let _ = thread::Builder::new().spawn(move || {
+        remark(line);
+        drop(done);
+    });
+    let _ = written.recv_timeout(Duration::from_millis(200));
 }
 
 /// Shows errors or warnings on standard error.
@@ -49,13 +74,18 @@ pub fn diagnose<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
         _ => GraphicalTheme::unicode(),
     };
     let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
-    for (position, diagnostic) in diagnostics.into_iter().enumerate() {
+    let mut diagnostics = diagnostics.into_iter();
+    for (position, diagnostic) in diagnostics.by_ref().take(SHOWN).enumerate() {
         let mut drawing = String::new();
         if position < DRAWN && is_drawable(diagnostic) && handler.render_report(&mut drawing, diagnostic).is_ok() {
             remark(drawing.trim_end());
         } else {
             remark(Error::from(diagnostic.clone()));
+            diagnostic.label().filter(|&label| label != "here").inspect(|label| remark(format_args!("  {label}")));
         }
+    }
+    if let more @ 1.. = diagnostics.count() {
+        remark(format_args!("{more} more are not shown"));
     }
 }
 

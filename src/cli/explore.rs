@@ -11,7 +11,8 @@ use clap::ValueEnum;
 use indicatif::{HumanCount, ProgressBar};
 use skillcheck::engine::{self, Options, Progress};
 
-use super::{Exit, console};
+use super::console;
+pub use super::interrupt::stop_on_interrupt;
 
 /// How often the progress line is drawn. A shorter run shows none.
 const REDRAW: Duration = Duration::from_millis(150);
@@ -91,16 +92,6 @@ impl Exploration {
         });
         (result, effort)
     }
-}
-
-/// The first Ctrl-C asks the engines to stop, and the second does not wait for them.
-pub fn stop_on_interrupt(progress: Arc<Progress>) {
-    // Where no handler can be set, Ctrl-C keeps its usual meaning.
-    let _ = ctrlc::set_handler(move || {
-        if progress.stop.swap(true, Relaxed) {
-            std::process::exit(Exit::Unknown as i32);
-        }
-    });
 }
 
 /// The time and work that a run took. It varies from run to run, so it never goes to standard output.

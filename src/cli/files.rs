@@ -3,12 +3,15 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use skillcheck::check::Checker;
 use skillcheck::source::{Diagnostic, Source};
 
 use super::project;
+
+/// The file that is being filled, or was last.
+static DRAFT: Mutex<Option<PathBuf>> = Mutex::new(None);
 
 /// Refuses a path that is one of the checker's inputs, or that could not be written for want of its folder.
 pub fn vet(path: &Path, checker: &Checker) -> Result<(), Diagnostic> {
@@ -37,12 +40,27 @@ pub fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>
             return fill(&File::create(path)?);
         }
         let target = target(path);
-        let draft = tempfile::Builder::new().make_in(folder(&target), |draft| File::create_new(draft))?;
+        let draft = tempfile::Builder::new().make_in(folder(&target), |draft| {
+            let mut noted = noted_draft();
+            File::create_new(draft).inspect(|_| *noted = Some(draft.to_owned()))
+        })?;
         fill(draft.as_file())?;
+        let _undisturbed = noted_draft();
         draft.persist(&target)?;
         Ok(())
     };
     replace().map_err(|cause| unwritable(path, cause))
+}
+
+/// Removes the file that is being filled, for an exit in haste. While the result is held, no file is begun or finished.
+pub fn abandon() -> impl Sized {
+    let draft = noted_draft();
+    let _ = draft.as_ref().map(fs::remove_file);
+    draft
+}
+
+fn noted_draft() -> MutexGuard<'static, Option<PathBuf>> {
+    DRAFT.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The file that a path leads to, whether or not it exists yet.

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use skillcheck::check::Checker;
 use skillcheck::engine::Options;
 use skillcheck::model::{Model, ModelFile};
-use skillcheck::source::{Error, Source};
+use skillcheck::source::{Diagnostic, Error, Source};
 
 use super::{console, project};
 
@@ -33,6 +34,17 @@ impl Inputs {
 
     /// Like [`load`](Self::load), for the commands that take a controller, whose reading may need the engines.
     pub fn load_within(&self, formulas: &[String], options: &Options) -> Result<Checker, Error> {
+        let checker = self.load_any(formulas, options)?;
+        // A file that is cut short after its comments or its types has no faults to find.
+        if checker.model().skillsets().is_some_and(|compiled| compiled.system.skillsets.is_empty()) {
+            let files = checker.model().sources().iter().map(|source| source.name()).join(", ");
+            return Err(Diagnostic::error(format!("there is nothing to check in {files}")).into());
+        }
+        Ok(checker)
+    }
+
+    /// Like [`load_within`](Self::load_within), but files that declare no skillset will do.
+    pub fn load_any(&self, formulas: &[String], options: &Options) -> Result<Checker, Error> {
         let (models, standing) = match &self.project {
             Some(path) => project::read(path)?,
             None if self.models.is_empty() => project::read(&project::find()?)?,

@@ -9,6 +9,7 @@ mod export;
 mod files;
 mod init;
 mod inputs;
+mod interrupt;
 mod lint;
 mod merge;
 mod mission;
@@ -94,6 +95,7 @@ type Outcome = Result<Exit, Error>;
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     console::choose_color(cli.color);
+    interrupt::listen();
     let outcome = match cli.command {
         Command::Check(args) => args.run(),
         Command::Lint(args) => args.run(),

@@ -98,7 +98,7 @@ impl Args {
         let mut screen = Screen::new(self.format, lines && io::stdin().is_terminal());
         match if lines { follow_lines(&mut monitor, &mut screen) } else { self.ros.follow(&mut monitor, &mut screen) } {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Diagnostic::error(cause.to_string()).into()),
-            _ => Ok(screen.verdict()),
+            outcome => Ok(screen.verdict(outcome.is_err())),
         }
     }
 }
@@ -122,7 +122,7 @@ impl Ros {
     #[cfg(feature = "ros")]
     fn listen(&self, monitor: &mut Monitor, show: ros::Listener) -> io::Result<()> {
         let progress = std::sync::Arc::<skillcheck::engine::Progress>::default();
-        super::explore::stop_on_interrupt(progress.clone());
+        super::interrupt::stop_on_interrupt(progress.clone());
         ros::listen(monitor, &self.live, self.stale.unwrap_or(Duration::from_secs(3)), &progress.stop, show)
     }
 
@@ -135,9 +135,9 @@ impl Ros {
 /// Answers each line of standard input that is not blank.
 fn follow_lines(monitor: &mut Monitor, screen: &mut Screen) -> io::Result<()> {
     screen.open(monitor)?;
-    let mut lines = Lines::new(io::stdin().lock())?;
+    let mut lines = Lines::new(io::stdin().lock()).map_err(console::unreadable)?;
     for number in 1_u64.. {
-        let outcome = match lines.read()? {
+        let outcome = match lines.read().map_err(console::unreadable)? {
             None => break,
             Some(Ok(line)) if line.is_empty() => continue,
             Some(line) => line.and_then(|line| monitor.read_line(&line).map(drop)),

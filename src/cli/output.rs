@@ -114,8 +114,7 @@ impl Reporting {
         self.destinations.vet(|| checker.sources())?;
         let (report, effort) = self.exploration.run(started, make);
         let report = report?;
-        let denied = self.deny_warnings && checker.warnings().next().is_some();
-        let verdict = if denied { Verdict::Violated } else { report.verdict(self.deny_warnings) };
+        let verdict = report.verdict(self.deny_warnings);
         let stamp = stamp(&report, verdict).map(|stamp| stamp.with("--deny-warnings", self.deny_warnings));
         let data = |out: &mut dyn Write| match self.format {
             ReportFormat::Junit => report.write_junit(self.deny_warnings, out),

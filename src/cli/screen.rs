@@ -10,7 +10,7 @@ use skillcheck::live::Monitor;
 use skillcheck::report::{Prediction, Reading, Status, TextStyle};
 
 use super::output::Format;
-use super::{Exit, console};
+use super::{Exit, console, interrupt};
 
 pub struct Screen {
     format: Format,
@@ -66,6 +66,9 @@ impl Screen {
         }
         let reading = monitor.reading();
         self.violated |= reading.properties.iter().any(|prediction| prediction.status == Status::Violated);
+        if self.violated {
+            interrupt::note_violation();
+        }
         self.unknown = reading.properties.iter().any(|it| matches!(it.status, Status::Unknown | Status::Stale));
         match self.format {
             Format::Json => self.json(&Line { about, reading }),
@@ -88,9 +91,10 @@ impl Screen {
         }
     }
 
-    /// The status with which to exit.
-    pub fn verdict(&self) -> Exit {
-        let raised = [(self.violated, Exit::Violated), (self.refused, Exit::BadInput), (self.unknown, Exit::Unknown)];
+    /// The status with which to exit. Updates that were left unread might have been violations.
+    pub fn verdict(&self, left_unread: bool) -> Exit {
+        let unknown = self.unknown || left_unread;
+        let raised = [(self.violated, Exit::Violated), (self.refused, Exit::BadInput), (unknown, Exit::Unknown)];
         raised.into_iter().find(|(raised, _)| *raised).map_or(Exit::Fine, |(_, exit)| exit)
     }
 
@@ -99,7 +103,7 @@ impl Screen {
         serde_json::to_writer(&mut self.line, content)?;
         self.line.push(b'\n');
         let mut out = io::stdout().lock();
-        out.write_all(&self.line).and_then(|()| out.flush())
+        out.write_all(&self.line).and_then(|()| out.flush()).map_err(console::unprintable)
     }
 
     /// Logs a heading and the predictions that have changed.
@@ -128,6 +132,6 @@ impl Screen {
             return Ok(());
         }
         let mut out = anstream::AutoStream::always(io::stdout().lock());
-        out.write_all(text.as_bytes()).and_then(|()| out.flush())
+        out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(console::unprintable)
     }
 }

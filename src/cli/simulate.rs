@@ -1,12 +1,15 @@
 //! `skillcheck simulate`.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use skillcheck::check::Simulator;
 use skillcheck::report::{TextStyle, write_json};
 
 use super::inputs::Inputs;
 use super::output::Format;
 use super::stepper::{self, MAX_RANDOM_STEPS, Stepper};
-use super::{Exit, Outcome, console};
+use super::{Exit, Outcome, console, interrupt};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,7 +48,11 @@ impl Args {
     }
 
     fn run_at_random(&self, mut simulator: Simulator, steps: usize) -> Outcome {
-        let mut seeds = (0..self.runs).map(|run| self.seed.wrapping_add(run));
+        let finished = Arc::new(AtomicU64::new(0));
+        let counted = finished.clone();
+        interrupt::tell_on_interrupt(move || format!("none of {} runs had ended badly", counted.load(Relaxed)));
+        let runs = (0..self.runs).inspect(|&run| finished.store(run, Relaxed));
+        let mut seeds = runs.map(|run| self.seed.wrapping_add(run));
         let failing = seeds.find(|&seed| {
             simulator.rewind(0);
             simulator.wander(steps, seed);

@@ -33,7 +33,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Outcome {
         let started = Instant::now();
-        let checker = self.inputs.load_within(&[], &self.exploration.options(started))?;
+        let checker = self.inputs.load_any(&[], &self.exploration.options(started))?;
         let (counts, effort) = self.exploration.run(started, |options| checker.count(options));
         console::print(|out| match (&counts, self.format) {
             (Ok(Counts { states, edges }), Format::Text) => {

@@ -59,7 +59,7 @@ impl<'a> Stepper<'a> {
         }
         say(&self.outlook())?;
         let prompt = || say(if person { "> " } else { "" });
-        let unreadable = |cause: io::Error| Diagnostic::error(format!("cannot read standard input: {cause}"));
+        let unreadable = |cause: io::Error| Diagnostic::error(console::unreadable(cause).to_string());
         prompt()?;
         let mut lines = Lines::new(io::stdin().lock()).map_err(unreadable)?;
         while let Some(line) = lines.read().map_err(unreadable)? {

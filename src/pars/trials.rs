@@ -13,6 +13,7 @@ const NO: &str = "0 false no n failure fail failed faux falsch falso onwaar";
 const TOTAL: [&str; 7] = ["total", "totals", "grand total", "sum", "somme", "summe", "gesamt"];
 /// How many rows, such as a title or Excel's `sep=;`, may stand above the column names.
 const MAX_PREAMBLE: usize = 100;
+const MAX_TRIALS: u64 = u32::MAX as u64;
 
 /// The columns that hold the results.
 #[derive(Clone, Copy)]
@@ -47,12 +48,16 @@ pub fn read_trials(source: &Arc<Source>) -> Result<(u64, u64), Diagnostic> {
             columns.vet(&heads).map_err(unreadable)?;
         } else if columns.last() > 0 && row.iter().skip(heads.len()).any(|cell| !cell.is_empty()) {
             return Err(unreadable("it has more cells than there are columns; put a cell with a comma in quotes"));
-        } else if TOTAL.contains(&first.as_str()) {
-            // The sums of the rows above are no trials, but a lone row of totals is all that there is.
-            sum = if sum.1 == 0 { columns.counts(&row).map_err(unreadable)? } else { sum };
+        } else if sum.1 > 0 && TOTAL.contains(&first.as_str()) {
+            if !columns.adds_up(&row, sum) {
+                return Err(unreadable("it looks like a row of totals, but is not the sum of the rows above"));
+            }
         } else {
             let (successes, trials) = columns.counts(&row).map_err(unreadable)?;
             sum = (sum.0 + successes, sum.1 + trials);
+            if sum.1 > MAX_TRIALS {
+                return Err(unreadable(&format!("the table has more than the limit of {MAX_TRIALS} trials")));
+            }
         }
     }
     if sum.1 == 0 { Err(none()) } else { Ok(sum) }
@@ -99,6 +104,11 @@ impl Columns {
         if self.all().into_iter().any(is_repeated) { Err("two columns of results have one name") } else { Ok(()) }
     }
 
+    fn adds_up(self, row: &StringRecord, (successes, trials): (u64, u64)) -> bool {
+        let sums = [successes, if let Self::Batch(..) = self { trials } else { successes }];
+        self.all().map(|column| row.get(column).and_then(whole)) == sums.map(Some)
+    }
+
     /// The successes and the trials in a row.
     fn counts(self, row: &StringRecord) -> Result<(u64, u64), &'static str> {
         let [first, second] = self.all().map(|column| row.get(column).unwrap_or(""));
@@ -122,5 +132,5 @@ fn whole(cell: &str) -> Option<u64> {
     let cell = cell.replace(' ', "").replace(',', ".");
     let is_ambiguous = cell.split_once('.').is_some_and(|(_, decimals)| decimals == "000");
     let number = cell.parse::<f64>().ok().filter(|_| !is_ambiguous)?;
-    (number.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(&number)).then_some(number as u64)
+    (number.fract() == 0.0 && (0.0..=MAX_TRIALS as f64).contains(&number)).then_some(number as u64)
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Command, Emitted, Report, Severity, Verdict, titled};
+use super::{Command, Emitted, Report, Severity, Verdict, Warning, titled};
 
 impl Report {
     /// Writes one test for each property, each finding, and each check that found nothing. What is unknown is an
@@ -63,8 +63,19 @@ impl Report {
             }
         }
 
+        let mut inputs = TestSuite::new("input files");
+        for Warning { message, location, hint } in &self.warnings {
+            let name = location.as_ref().map_or_else(|| message.clone(), |place| format!("{place}: {message}"));
+            let mut case = test("warning", &name, TestCaseStatus::success());
+            if deny_warnings {
+                case.status = failed(NonSuccessKind::Failure, "warning", message, hint.clone());
+            }
+            inputs.add_test_case(case);
+        }
+
         let mut report = quick_junit::Report::new("skillcheck");
-        for mut suite in [properties, outputs, checks].into_iter().filter(|suite| !suite.test_cases.is_empty()) {
+        for mut suite in [properties, outputs, checks, inputs].into_iter().filter(|suite| !suite.test_cases.is_empty())
+        {
             suite.add_properties(self.premises().map(|(kind, text)| quick_junit::Property::new(kind, text)));
             suite.add_property(quick_junit::Property::new("tool", self.provenance.tool.to_string()));
             let inputs = self.provenance.inputs.iter();

@@ -56,6 +56,9 @@ pub struct Report {
     pub causes: Vec<Cause>,
     /// The checks that a limit cut short.
     pub unknown: Vec<Undecided>,
+    /// What is legal in the input files, but unlikely to be meant.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Warning>,
     /// The `assume` statements, each with the actions that it restricts.
     pub assumptions: Vec<Statement>,
     /// The `fair` statements.
@@ -263,6 +266,18 @@ pub struct Undecided {
     pub reason: String,
 }
 
+/// Something in an input file that is legal, but unlikely to be meant.
+#[derive(Clone, Debug, Serialize)]
+pub struct Warning {
+    /// What it is.
+    pub message: String,
+    /// Where it is, if that is in a file.
+    pub location: Option<Span>,
+    /// What to do about it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+}
+
 /// A statement of a property file on which the verdicts rest.
 #[derive(Clone, Debug, Serialize)]
 pub struct Statement {
@@ -304,7 +319,8 @@ impl Report {
     pub fn verdict(&self, deny_warnings: bool) -> Verdict {
         let some_property = |verdict| self.properties.iter().any(|property| property.outcome() == verdict);
         let fails = |finding: &Finding| deny_warnings || finding.severity == Severity::Error;
-        if some_property(Verdict::Violated) || self.findings.iter().any(fails) {
+        let denied = deny_warnings && !self.warnings.is_empty();
+        if some_property(Verdict::Violated) || self.findings.iter().any(fails) || denied {
             Verdict::Violated
         } else if some_property(Verdict::Unknown)
             || !self.unknown.is_empty()

@@ -43,6 +43,11 @@ impl Diagnostic {
         self.help.as_deref()
     }
 
+    /// What it says of the place that it points at first.
+    pub fn label(&self) -> Option<&str> {
+        self.labels.first().map(|(_, label)| label.as_str())
+    }
+
     /// The place that it points at first.
     pub fn span(&self) -> Option<&Span> {
         self.labels.first().map(|(span, _)| span)

@@ -156,8 +156,12 @@ fn contents(path: &Path) -> Result<Vec<u8>, Diagnostic> {
 /// Source text on one line, without its `//` comments.
 pub(crate) fn one_line(text: &str) -> String {
     fn code(line: &str) -> &str {
-        let outside_quotes = |&(at, _): &(usize, &str)| line[..at].matches('"').count().is_multiple_of(2);
-        line.match_indices("//").find(outside_quotes).map_or(line, |(at, _)| &line[..at])
+        let mut quoted = false;
+        let comment = line.match_indices(['"', '/']).find(|&(at, mark)| {
+            quoted ^= mark == "\"";
+            !quoted && line[at..].starts_with("//")
+        });
+        comment.map_or(line, |(at, _)| &line[..at])
     }
     text.lines().flat_map(|line| code(line).split_whitespace()).collect::<Vec<_>>().join(" ")
 }

@@ -11,6 +11,8 @@ use super::{Diagnostic, Source, Span, suggest};
 
 /// How deep brackets and operators may nest. Parsers and evaluators recurse, so this bounds their stack.
 pub const MAX_NESTING: usize = 200;
+/// The largest text in a language that people write, in bytes. Its tree and its model take some hundred times as much.
+const MAX_PROGRAM: usize = 16 << 20;
 
 /// Parses `source` from `rule`. `describe` words a rule for "expected ..." messages: a token in backquotes, a phrase
 /// such as "a name", or `None` to leave it out.
@@ -64,13 +66,22 @@ fn unexpected(source: &Arc<Source>, at: usize, expected: &[String]) -> Diagnosti
     }
     let keywords = expected.iter().filter_map(|token| token.strip_prefix('`')?.strip_suffix('`'));
     let hint = if word > 1 { suggest(found.text(), keywords) } else { None };
+    let hint = hint.or_else(|| {
+        let pasted = [("\x1b", "a terminal's colour codes"), ("```", "the fence of a Markdown block")];
+        let (_, what) = pasted.into_iter().find(|(start, _)| rest.starts_with(start))?;
+        Some(format!("the file has {what} in it, which must be removed"))
+    });
     Diagnostic::error(format!("unexpected `{}`", found.text().escape_debug())).at(&found, label).help(hint)
 }
 
-/// Refuses brackets nested past [`MAX_NESTING`] before a recursive parser meets them. `skipped` lists the opening
-/// and closing marks of comments and strings.
+/// Refuses a text that is too long, or has brackets nested past [`MAX_NESTING`], before a recursive parser meets it.
+/// `skipped` lists the opening and closing marks of comments and strings.
 pub fn check_nesting(source: &Arc<Source>, skipped: &[(&str, &str)]) -> Result<(), Diagnostic> {
     let text = source.text();
+    if text.len() > MAX_PROGRAM {
+        let (name, limit) = (source.name(), MAX_PROGRAM >> 20);
+        return Err(Diagnostic::error(format!("{name} is larger than the limit of {limit} MiB")));
+    }
     let (mut at, mut depth) = (0, 0_usize);
     while let Some(next) = text[at..].chars().next() {
         if let Some((open, close)) = skipped.iter().find(|(open, _)| text[at..].starts_with(open)) {

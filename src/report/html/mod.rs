@@ -104,6 +104,15 @@ impl Page<'_> {
         self.report.findings.iter().filter(|finding| finding.severity == severity).count()
     }
 
+    fn warnings(&self) -> usize {
+        self.with_severity(Severity::Warning) + self.report.warnings.len()
+    }
+
+    /// Whether there is neither a finding nor a warning about the input files.
+    fn is_clean(&self) -> bool {
+        self.report.findings.is_empty() && self.report.warnings.is_empty()
+    }
+
     fn unknown(&self) -> usize {
         let removals = self.report.coverage.as_ref().map_or(0, |coverage| coverage.unknown.len());
         self.with_verdict(Verdict::Unknown) + self.report.unknown.len() + self.report.unknown_outputs() + removals
@@ -124,23 +133,23 @@ impl Page<'_> {
             }
             add("holds", self.with_verdict(Verdict::Holds), "holds", "hold");
         }
-        if self.report.builtin || !self.report.findings.is_empty() {
+        if self.report.builtin || !self.is_clean() {
             add("error", self.with_severity(Severity::Error), "error", "errors");
-            add("warning", self.with_severity(Severity::Warning), "warning", "warnings");
+            add("warning", self.warnings(), "warning", "warnings");
         }
         add("unknown", self.unknown(), "unknown", "unknown");
         tiles
     }
 
     fn tone(&self) -> &'static str {
-        if self.verdict == Verdict::Holds && !self.report.findings.is_empty() { "warning" } else { self.verdict.name() }
+        if self.verdict == Verdict::Holds && !self.is_clean() { "warning" } else { self.verdict.name() }
     }
 
     /// The worst news, in a sentence that claims no more than was checked.
     fn headline(&self) -> String {
         let (violated, errors) = (self.with_verdict(Verdict::Violated), self.with_severity(Severity::Error));
         let violations = format!("{} violated", counted(violated, "property"));
-        let warnings = counted(self.with_severity(Severity::Warning), "warning");
+        let warnings = counted(self.warnings(), "warning");
         let (known, fixed) = (self.expected(Verdict::Violated), self.expected(Verdict::Holds));
         let all_hold = match self.report.properties.len() {
             _ if known > 0 => format!("{}, and no other", counted(known, "known failure")),
@@ -158,7 +167,7 @@ impl Page<'_> {
             (Verdict::Violated, _, 0) => violations,
             (Verdict::Violated, ..) => format!("{violations}, {} found", counted(errors, "error")),
             (Verdict::Unknown, ..) => format!("{} left undecided", counted(self.unknown(), "question")),
-            (Verdict::Holds, ..) if self.report.findings.is_empty() => all_hold,
+            (Verdict::Holds, ..) if self.is_clean() => all_hold,
             (Verdict::Holds, ..) => format!("{all_hold}, with {warnings}"),
         }
     }

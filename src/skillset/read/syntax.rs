@@ -87,7 +87,7 @@ fn describe(rule: Rule) -> Option<String> {
 
 /// Names the cause of the slips that habits from other languages bring.
 fn explain(error: Diagnostic) -> Diagnostic {
-    const SLIPS: [(&str, &str); 9] = [
+    const SLIPS: [(&str, &str); 8] = [
         ("/*", "this comment is never closed with `*/`"),
         ("#", "comments start with `//`"),
         ("&", "write `and`"),
@@ -96,7 +96,6 @@ fn explain(error: Diagnostic) -> Diagnostic {
         (";", "statements need no `;`"),
         (",", "items are separated by spaces, not commas"),
         ("= ", "compare with `==`, and change a resource with `->`"),
-        ("\x1b", "the file has a terminal's colour codes in it: remove them"),
     ];
     let rest = error.span().map_or("", |span| &span.source.text()[span.range.start..]);
     match SLIPS.iter().find(|(start, _)| rest.starts_with(start)) {

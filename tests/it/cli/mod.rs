@@ -2,6 +2,7 @@
 
 mod check;
 mod controllers;
+mod extreme;
 mod formats;
 mod html;
 mod limits;

@@ -117,3 +117,27 @@ fn an_empty_file_never_passes() {
         folder.write(name, text);
     }
 }
+
+#[test]
+fn a_skillset_file_that_is_cut_short_never_passes() {
+    let (folder, whole) = (Folder::new(), format!("// A rover.\ntype Pose\n{ROVER}"));
+    for length in [5, 21, 30, 38, whole.len() - 3] {
+        folder.write("a.rl", &whole[..length]).run("check a.rl").exits(2);
+        folder.run("lint a.rl").exits(2);
+    }
+    folder.write("a.rl", "type Pose").run("check a.rl").refuses("there is nothing to check in a.rl");
+    folder.run("check a.rl fixed.rl").exits(0);
+}
+
+#[test]
+fn warnings_about_the_input_are_in_the_reports() {
+    let (folder, warning) = (Folder::new(), "asks nothing");
+    folder.write("a.props", "// Once open.\nshuts = lid == Open => EF lid == Shut");
+    let check = "check fixed.rl -p a.props --no-builtin";
+    let report = folder.json(&format!("{check} --html a.html"), 0);
+    assert_eq!(report["warnings"][0]["location"]["line"], 2);
+    assert!(folder.read("a.html").contains(warning));
+    let denied = folder.run(&format!("{check} --deny-warnings --format junit --html a.html")).exits(1);
+    denied.says(r#"<testsuite name="input files""#).says(r#"<failure message="an implication"#);
+    assert!(folder.read("a.html").contains("warnings are denied"));
+}

@@ -81,5 +81,7 @@ fn trials_are_read_as_spreadsheets_save_them() {
     assert_eq!(read("successes;trials\n1;1.000"), Err(2));
     assert_eq!(read("gap,success\n1,1\n2,1,0"), Err(3));
     assert_eq!(read("success,note\n1,\"close\n0,far\n"), Err(2));
+    assert_eq!(read("damage,success\nnone,1\ntotal,0"), Err(3));
+    assert_eq!(read("successes,trials\n1,4000000000\n1,4000000000"), Err(3));
     assert_eq!(read("success,success\n1,0"), Err(1));
 }
