@@ -24,6 +24,7 @@ Examples:
   skillcheck mission search.pars --until 3m --html search.html
   skillcheck mission search.pars --sweep top_speed=0.2..1:0.2
   skillcheck mission search.pars --runs 10000000 --shard 0/8 --format json -o part0.json
+  skillcheck mission drive.pars --set map=depot.yaml --set localisation=black_box --allow-programs
   skillcheck mission search.pars --explain";
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -76,6 +77,12 @@ pub struct Args {
     /// Follow the runs to this time of the mission, such as 90s, for longer time curves
     #[arg(long, value_name = "TIME", value_parser = parse_until)]
     until: Option<f64>,
+    /// Let the mission start the programs that it names, such as a localiser
+    #[arg(long)]
+    allow_programs: bool,
+    /// How long such a program may take over one reply
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = explore::parse_time)]
+    program_timeout: Duration,
     /// Number of threads [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -124,6 +131,7 @@ impl Args {
             members: (self.method != Method::Sampler).then_some(self.members as usize),
             until: self.until,
             tracks: self.swept.is_empty() && (self.destinations.html.is_some() || self.format != Format::Text),
+            programs: self.allow_programs.then_some(self.program_timeout),
             shard: self.shard,
             options: Options {
                 threads: self.threads.map(usize::from),

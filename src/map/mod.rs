@@ -1,13 +1,19 @@
 //! Occupancy maps, as Nav2's map server reads them: a YAML file and the image that it names.
 
 mod clearance;
+mod field;
+mod mixture;
 mod picture;
+mod pixels;
 mod yaml;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+
+pub(crate) use field::Field;
+pub use picture::Picture;
 
 use crate::source::{Diagnostic, Source};
 
@@ -43,7 +49,7 @@ pub struct Map {
     cells: Vec<Cell>,
     resolution: f64,
     origin: [f64; 3],
-    sources: [Arc<Source>; 1],
+    sources: [Arc<Source>; 2],
 }
 
 impl Map {
@@ -52,9 +58,9 @@ impl Map {
         let source = Source::read(path)?;
         let described = yaml::describe(&source)?;
         let image = path.parent().unwrap_or(path).join(&described.image);
-        let (size, cells) =
-            picture::read(&image, &described.shades).map_err(|fault| fault.at(&described.image_at, "this image"))?;
-        Ok(Self { size, cells, resolution: described.resolution, origin: described.origin, sources: [source] })
+        let (image, size, cells) =
+            pixels::read(&image, &described.shades).map_err(|fault| fault.at(&described.image_at, "this image"))?;
+        Ok(Self { size, cells, resolution: described.resolution, origin: described.origin, sources: [source, image] })
     }
 
     /// The number of columns and of rows.
@@ -72,7 +78,7 @@ impl Map {
         self.origin
     }
 
-    /// The YAML file.
+    /// The YAML file and the image.
     pub fn sources(&self) -> &[Arc<Source>] {
         &self.sources
     }

@@ -57,8 +57,7 @@ pub(super) fn describe(source: &Arc<Source>) -> Result<Description, Diagnostic> 
     if source.text().contains(['\0', '\u{fffd}']) && !source.text().contains("resolution") {
         return Err(Diagnostic::error(format!("{} is not text", source.name())).help(EXAMPLE.to_owned()));
     }
-    // Two spaces take as many bytes as a no-break space, so places stay right.
-    let keys: Keys = serde_saphyr::from_str(&source.text().replace('\u{a0}', "  ")).map_err(|cause| {
+    let keys: Keys = serde_saphyr::from_str(source.text()).map_err(|cause| {
         let message = format!("this is not a map: {}", UserMessageFormatter.format_message(cause.without_snippet()));
         Diagnostic::error(message)
             .at(&cause.location().map_or(source.span(0..0), span), "here")

@@ -10,6 +10,7 @@ use super::prediction::*;
 use super::program::{Claim, Guarantee, Kind, TICKS_PER_SECOND};
 use super::sampler::Runs;
 use super::tally::{Failure, Score, Scorer, Tally};
+use super::trails::OnMap;
 use crate::report::Verdict;
 use crate::source::Span;
 
@@ -81,6 +82,9 @@ impl Results<'_> {
         let (system, ByMethod { filter, sampler }) = (self.scorer.system, self.tallies());
         let describe = |failure| match failure {
             Failure::Missed(criterion) => format!("misses `{}`", quote(&guarantee.criteria[criterion].span)),
+            Failure::Ended(Ending::Aborted(node)) if system.program.is_collision(node) => {
+                "collides with an obstacle".to_owned()
+            }
             Failure::Ended(Ending::Aborted(node)) => match &system.program.nodes[node] {
                 node if matches!(node.kind, Kind::Abort) => format!("aborts at {}", node.span),
                 node => format!("aborts when `{}` fails, at {}", quote(&node.span), node.span),
@@ -118,6 +122,10 @@ impl Results<'_> {
         };
         let points = axis.bounds.iter().enumerate().map(point).collect();
         Some(Curve { criterion, is_time: unit != 1.0, bound: bound / unit, regions: Vec::new(), points })
+    }
+
+    pub fn on_map(&self) -> Option<OnMap> {
+        Some(OnMap::new(&self.scorer.system.program.map.as_ref()?.map, self.tallies(), self.scorer.times.is_some()))
     }
 
     pub fn tracks(&self) -> Vec<Track> {

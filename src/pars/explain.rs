@@ -117,6 +117,16 @@ impl<'a> Writer<'a> {
                 self.state.terms.push(format!("{letter}{index} = a draw from {law}(0, 1)"));
                 (format!("{letter}{index}"), 3)
             }
+            Op::Answer(_) => {
+                self.state.terms.push(format!("a{id} = a number from a program"));
+                (format!("a{id}"), 3)
+            }
+            Op::Clearance(x, y) => (format!("map_clearance([{}, {}])", self.text(x, 0), self.text(y, 0)), 3),
+            Op::Slope(of, axis) => (format!("gradient({})[{axis}]", self.text(of, 0)), 3),
+            Op::Range(beam) => {
+                let [x, y, along, up, limit] = beam.map(|id| self.text(id, 0));
+                (format!("map_range([{x}, {y}], [{along}, {up}], {limit})"), 3)
+            }
             Op::Unary(Unary::Negate, x) => (format!("-{}", self.text(x, 3)), 2),
             Op::Unary(function, x) => (format!("{}({})", function.name(), self.text(x, 0)), 3),
             Op::Binary(function @ (Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide), x, y) => {
@@ -152,6 +162,7 @@ impl<'a> Writer<'a> {
                 }
                 return Ok(());
             }
+            Branch::Ask(_, then) => return self.branch(then, when),
             Branch::Next(next) => (&next.period[..], format!("state {}", next.state), self.flows(next)?),
             Branch::End(Ending::Aborted(node), period, _) => {
                 (&period[..], format!("aborts at {}", program.nodes[*node].span), Vec::new())
@@ -172,6 +183,7 @@ impl<'a> Writer<'a> {
             Event::Draw(node) => quote(&program.nodes[node].span),
             Event::Step(action, _) => program.skills.iter().map(|skills| &skills.net[action].name).join(""),
             Event::Refusal(node) => format!("{} is refused", quote(&program.nodes[node].span)),
+            Event::Collision(_) => "a collision".to_owned(),
             Event::Wait(ticks) => format!("wait {} µs", self.text(ticks, 3)),
         }
     }

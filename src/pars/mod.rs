@@ -16,6 +16,7 @@
 //! ```
 
 mod assess;
+mod black_box;
 mod conclude;
 mod explain;
 mod filter;
@@ -29,12 +30,13 @@ mod sampler;
 mod statistics;
 mod sweep;
 mod tally;
+mod trails;
 mod trials;
 mod value;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
@@ -46,6 +48,7 @@ pub use sampler::draw;
 pub use statistics::{Validation, interval};
 pub(crate) use sweep::label;
 pub use sweep::{Sweep, SweepPoint, Swept};
+pub use trails::{OnMap, Spot, Trail};
 pub use trials::read_trials;
 
 use crate::engine::Options;
@@ -78,6 +81,8 @@ pub struct Analysis {
     pub until: Option<f64>,
     /// Whether to follow the watched numbers over time.
     pub tracks: bool,
+    /// If the programs that the mission names may be started: how long each may take over one reply.
+    pub programs: Option<Duration>,
     /// The part of the work to do, if others do the rest. The first part has the filter and the tracks.
     pub shard: Option<Shard>,
     /// The threads, the deadline, and the signal to stop.
@@ -94,16 +99,30 @@ impl Analysis {
 impl Default for Analysis {
     fn default() -> Self {
         let (runs, members) = (Some(Self::RUNS), Some(Self::MEMBERS));
-        Self { runs, seed: 0, members, until: None, tracks: false, shard: None, options: Options::default() }
+        Self {
+            runs,
+            seed: 0,
+            members,
+            until: None,
+            tracks: false,
+            programs: None,
+            shard: None,
+            options: Options::default(),
+        }
     }
 }
 
 /// What can end an analysis early.
-struct Limits<'a>(&'a Options);
+struct Limits<'a> {
+    options: &'a Options,
+    /// As in [`Analysis::programs`].
+    programs: Option<Duration>,
+}
 
 impl Limits<'_> {
     fn reached(&self) -> bool {
-        self.0.progress.stop.load(Relaxed) || self.0.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.options.progress.stop.load(Relaxed)
+            || self.options.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 }
 
@@ -152,7 +171,7 @@ impl Mission {
         if passes.is_empty() {
             passes.push(unlimited);
         }
-        let (mut assessments, mut tracks) = (vec![None::<Assessment>; horizons.len()], Vec::new());
+        let (mut assessments, mut tracks, mut map) = (vec![None::<Assessment>; horizons.len()], Vec::new(), None);
         for &horizon in &passes {
             let judged = horizons.iter().positions(|&own| own == horizon || (own < horizon && until == Some(horizon)));
             let system = System::new(&self.program, horizon, judged.collect())?;
@@ -166,7 +185,7 @@ impl Mission {
                 };
                 own.curves.iter_mut().zip(longer.curves).filter(|(own, _)| own.is_time).for_each(|(own, it)| *own = it);
             }
-            tracks = results.tracks();
+            (tracks, map) = (results.tracks(), results.on_map());
         }
         if analysis.shard.is_none() {
             assessments.iter_mut().flatten().for_each(Assessment::drop_slight_failures);
@@ -178,16 +197,21 @@ impl Mission {
             seed: analysis.seed,
             guarantees: assessments.into_iter().flatten().collect(),
             tracks,
+            map,
         })
     }
 }
 
 fn solve<'a>(scorer: &'a Scorer<'a>, analysis: &Analysis) -> Result<Results<'a>, Diagnostic> {
-    let (limits, shard) = (&Limits(&analysis.options), analysis.shard.unwrap_or(Shard::WHOLE));
+    let limits = &Limits { options: &analysis.options, programs: analysis.programs };
+    let shard = analysis.shard.unwrap_or(Shard::WHOLE);
     let sample = |runs| sampler::sample(scorer, analysis.seed, &runs, limits).map(|tally| (tally, runs));
     let sampled = analysis.runs.map(|total| sample(Runs::new(total, shard))).transpose()?;
     let members = analysis.members.filter(|_| shard.is_first());
-    let filtered = match members.map(|most| filter::filter(scorer, most.max(1), limits)) {
+    let samples = filter::Samples::new(members.unwrap_or(0), limits);
+    let filtered = members.map(|most| filter::filter(scorer, most.max(1), &samples, limits));
+    samples.fault().map_or(Ok(()), Err)?;
+    let filtered = match filtered {
         None => None,
         Some(Ok(filtered)) => Some(filtered.ok_or_else(|| "it was stopped".to_owned())),
         // The filter approximates, so an error that no sampled run reached may be its own doing.

@@ -9,6 +9,7 @@ impl Prediction {
         let mut whole = parts.next()?;
         for part in parts {
             (part.guarantees.len() == whole.guarantees.len()).then_some(())?;
+            whole.map.iter_mut().zip(&part.map).for_each(|(whole, part)| whole.absorb(part));
             whole.guarantees.iter_mut().zip(part.guarantees).try_for_each(|(whole, part)| whole.absorb(part))?;
         }
         for guarantee in &mut whole.guarantees {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::trails::OnMap;
 use super::value::Relation;
 use crate::report::{Place, Provenance, Verdict};
 
@@ -25,6 +26,9 @@ pub struct Prediction {
     /// The watched numbers over time, if they were asked for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tracks: Vec<Track>,
+    /// The map, if there is one, and what the runs did there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub map: Option<OnMap>,
 }
 
 /// How a mission fares by one guarantee.

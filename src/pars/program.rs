@@ -4,13 +4,16 @@ mod monitor;
 mod skills;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 
 pub use monitor::{Monitor, linear};
 pub use skills::{Act, Caller, Duration, Outcome, Skills};
 
-use super::value::{Expr, Relation, Value};
+use super::black_box::BlackBox;
+use super::value::{Callee, Expr, Form, Reading, Relation, Value};
+use crate::map::Field;
 use crate::source::Span;
 
 /// A position in [`Program::nodes`].
@@ -37,6 +40,8 @@ pub struct Program {
     pub watched: IndexSet<Watch>,
     /// The skillsets that it imports.
     pub skills: Option<Skills>,
+    pub map: Option<Arc<Field>>,
+    pub black_boxes: Vec<BlackBox>,
 }
 
 /// A process expression.
@@ -89,6 +94,13 @@ pub enum Law {
     Uniform(Expr, Expr),
     Exponential(Expr),
     Mixture(Vec<(Expr, Law)>),
+    /// What one of [`Program::black_boxes`] says to an input. `site` tells this use of it from others.
+    Answer {
+        program: usize,
+        site: usize,
+        input: Expr,
+        guess: Expr,
+    },
 }
 
 #[derive(Debug)]
@@ -159,6 +171,7 @@ impl Law {
         match self {
             Self::Normal(first, second) | Self::Uniform(first, second) => vec![first, second],
             Self::Exponential(mean) => vec![mean],
+            Self::Answer { input, guess, .. } => vec![input, guess],
             Self::Mixture(parts) => {
                 parts.iter().flat_map(|(weight, law)| std::iter::once(weight).chain(law.expressions())).collect()
             }
@@ -167,6 +180,14 @@ impl Law {
 }
 
 impl Program {
+    /// Whether a node tests that there is room on the map, so that its failure is a collision.
+    pub fn is_collision(&self, node: NodeId) -> bool {
+        let Kind::Compare(left, Relation::GREATER | Relation::AT_LEAST, _) = &self.nodes[node].kind else {
+            return false;
+        };
+        matches!(left.form, Form::Apply(Callee::Map(Reading::Clearance), _))
+    }
+
     pub fn add(&mut self, kind: Kind, span: &Span) -> NodeId {
         let reads = |expressions: Vec<&Expr>| {
             let mut free = BTreeSet::new();

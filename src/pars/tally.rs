@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::flow::{Ending, Judgement, System};
 use super::maths::normal_below;
 use super::program::{Claim, Criterion};
+use super::trails::Trails;
 use super::value::Relation;
 
 /// The steps of a curve or a track over time.
@@ -81,6 +82,7 @@ pub struct Tally {
     pub scores: Vec<Score>,
     /// For each watched number, its moments at each time.
     pub tracks: BTreeMap<String, Vec<Moments>>,
+    pub trails: Trails,
 }
 
 fn add_all<'a>(sums: impl IntoIterator<Item = &'a mut f64>, terms: impl IntoIterator<Item = &'a f64>) {
@@ -91,6 +93,7 @@ impl Tally {
     /// Adds other runs of the same system.
     pub fn absorb(&mut self, other: &Self) {
         self.total += other.total;
+        self.trails.absorb(&other.trails);
         for (score, other) in self.scores.iter_mut().zip(&other.scores) {
             add_all([&mut score.success, &mut score.undecided], [&other.success, &other.undecided]);
             add_all(&mut score.met, &other.met);

@@ -7,7 +7,8 @@ use super::program::Local;
 use crate::source::Span;
 
 /// A number or a vector, whose elements may be vectors.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(untagged)]
 pub enum Value<T> {
     Number(T),
     Vector(Vec<Value<T>>),
@@ -73,7 +74,18 @@ pub enum Callee {
     Unit,
     Dot,
     Clamp,
+    Length,
+    Map(Reading),
     Defined(usize),
+}
+
+/// What a function reads from the map, at the place that is its first argument.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reading {
+    Clearance,
+    Away,
+    Range,
+    Scan,
 }
 
 impl Expr {

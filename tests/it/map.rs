@@ -92,7 +92,7 @@ fn faults_show_their_place() {
         (YAML.replace("0.25", ".nan"), &good, "floor.yaml:6: "),
         (format!("{YAML}mode: trinery"), &good, "did you mean `trinary`?"),
         (YAML.replace("floor", "gone"), &good, "floor.yaml:1: cannot read"),
-        (String::new(), &good, "this is not a map"),
+        ("# nothing".into(), &good, "this is not a map"),
         ("P5 1 1 255 \0".into(), &good, "is not text"),
         (YAML.into(), b"P5 9 9 255 abc", "as an image"),
         (YAML.into(), b"hello", "as an image"),

@@ -50,17 +50,7 @@ impl Member {
 
     /// The columns of the Cholesky factor. A slot that follows from the earlier ones has none.
     pub fn factors(&self) -> Vec<Vec<f64>> {
-        let (size, mut columns) = (self.mean.len(), Vec::<Vec<f64>>::new());
-        for pivot in 0..size {
-            let left = |row: usize| {
-                self.covariance[row * size + pivot] - columns.iter().map(|it| it[row] * it[pivot]).sum::<f64>()
-            };
-            if left(pivot) > 1e-11 * self.variance(pivot) {
-                let root = left(pivot).sqrt();
-                columns.push((0..size).map(|row| if row < pivot { 0.0 } else { left(row) / root }).collect());
-            }
-        }
-        columns
+        cholesky(&self.covariance, self.mean.len())
     }
 
     /// The one Gaussian with the weight, mean and covariance of several.
@@ -78,6 +68,20 @@ impl Member {
     fn feature(&self, feature: usize) -> f64 {
         if feature.is_multiple_of(2) { self.mean[feature / 2] } else { self.variance(feature / 2).sqrt() }
     }
+}
+
+/// The columns of the factor of a covariance, of which only the lower half is read.
+pub fn cholesky(covariance: &[f64], size: usize) -> Vec<Vec<f64>> {
+    let mut columns = Vec::<Vec<f64>>::new();
+    for pivot in 0..size {
+        let left =
+            |row: usize| covariance[row * size + pivot] - columns.iter().map(|it| it[row] * it[pivot]).sum::<f64>();
+        if left(pivot) > 1e-11 * covariance[pivot * (size + 1)].abs() {
+            let root = left(pivot).sqrt();
+            columns.push((0..size).map(|row| if row < pivot { 0.0 } else { left(row) / root }).collect());
+        }
+    }
+    columns
 }
 
 fn average(members: &[Member], value: impl Fn(&Member) -> f64) -> f64 {

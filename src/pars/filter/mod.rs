@@ -2,9 +2,11 @@
 //!
 //! Each round takes every member through one period. A member is cut where a test parts it, and where sigma points
 //! show that a function is not linear over it. The pieces become Gaussians again, and those in one discrete state are
-//! merged while that loses little. No step drops probability. It shares nothing with the sampler but the flows.
+//! merged while that loses little. No step drops probability. It never sees the sampler's runs.
 
+mod extension;
 mod mixture;
+mod overlap;
 mod piece;
 mod propagate;
 mod source;
@@ -12,6 +14,7 @@ mod source;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+pub use extension::Samples;
 use mixture::{Key, Member};
 use propagate::{Arrivals, Bench, Propagator};
 
@@ -36,7 +39,12 @@ pub struct Filtered {
 }
 
 /// Filters with at most `most` members, unless a limit ends it.
-pub fn filter(scorer: &Scorer, most: usize, limits: &Limits) -> Result<Option<Filtered>, Diagnostic> {
+pub fn filter(
+    scorer: &Scorer,
+    most: usize,
+    samples: &Samples,
+    limits: &Limits,
+) -> Result<Option<Filtered>, Diagnostic> {
     let tolerance = 1.0 / most as f64;
     let lattice = lattice(scorer.system, most)?;
     let start = (Key { state: START, slots: vec![Some(0)] }, Member::certain(1.0 / lattice.len() as f64));
@@ -51,7 +59,7 @@ pub fn filter(scorer: &Scorer, most: usize, limits: &Limits) -> Result<Option<Fi
             for (index, (key, member)) in (chunk * CHUNK..).zip(members).take_while(|_| !limits.reached()) {
                 let flow = &bench.flows.get(scorer.system, key.state)?;
                 let pinned = if key.state == START { &lattice[index][..] } else { &[] };
-                Propagator { scorer, flow, bench, arrivals, tolerance, chooser }.run(key, member, pinned)?;
+                Propagator { scorer, samples, flow, bench, arrivals, tolerance, chooser }.run(key, member, pinned)?;
             }
             Ok(std::mem::take(arrivals))
         };

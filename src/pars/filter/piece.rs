@@ -42,6 +42,14 @@ impl Piece {
         out[self.points() - 1] = corner;
     }
 
+    /// The linear part of a fit, in the way of [`Self::forms`].
+    pub fn form_of(&self, fit: &Fit) -> Vec<f64> {
+        let mut form = vec![0.0; self.sources.len()];
+        itertools::izip!(&mut form, &fit.slopes, &self.sources).for_each(|(it, slope, source)| *it = slope / source.sd);
+        form.push(form.iter().zip(&self.sources).fold(fit.mean, |rest, (factor, source)| rest - factor * source.mean));
+        form
+    }
+
     fn rows(&mut self) -> impl Iterator<Item = &mut [f64]> {
         Rc::make_mut(&mut self.forms).chunks_exact_mut(self.sources.len() + 1)
     }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
+use super::extension::Samples;
 use super::mixture::{Key, Member};
 use super::piece::{Fit, Piece};
 use super::source::Source;
@@ -20,7 +21,7 @@ const NEGLIGIBLE: f64 = 1e-9;
 /// A function this close to linear is cut exactly.
 const STRAIGHT: f64 = 1e-4;
 
-type Outcome = Result<(), Diagnostic>;
+pub type Outcome = Result<(), Diagnostic>;
 
 /// What members have come to.
 #[derive(Default)]
@@ -43,6 +44,7 @@ pub struct Bench {
 
 pub struct Propagator<'a> {
     pub scorer: &'a Scorer<'a>,
+    pub samples: &'a Samples<'a>,
     pub flow: &'a Flow,
     pub bench: &'a mut Bench,
     pub arrivals: &'a mut Arrivals,
@@ -88,20 +90,20 @@ impl Propagator<'_> {
     }
 
     /// Follows a branch with another piece than the one whose values are at hand.
-    fn restart(&mut self, branch: &Branch, piece: &Piece) -> Outcome {
+    pub(super) fn restart(&mut self, branch: &Branch, piece: &Piece) -> Outcome {
         self.load(piece);
         self.follow(branch, piece)
     }
 
     /// A node's value at the piece's centre.
-    fn centre(&mut self, piece: &Piece, id: Id) -> f64 {
-        let (Bench { columns, steps, .. }, Flow { ops, slots, draws, .. }) = (&mut *self.bench, self.flow);
+    pub(super) fn centre(&mut self, piece: &Piece, id: Id) -> f64 {
+        let (Bench { columns, steps, .. }, Flow { slots, draws, .. }) = (&mut *self.bench, self.flow);
         let row = |id| draws.binary_search(&id).map_or(id, |draw| slots.len() + draw);
-        columns.compute(ops, id, &mut |id, out| piece.fill(row(id), steps, out));
+        columns.compute(self.flow, id, &mut |id, out| piece.fill(row(id), steps, out));
         columns.get(id)[0]
     }
 
-    fn fit(&mut self, piece: &Piece, id: Id) -> Fit {
+    pub(super) fn fit(&mut self, piece: &Piece, id: Id) -> Fit {
         let size = self.centre(piece, id).abs();
         let column = self.bench.columns.get(id);
         Fit::new(&self.bench.steps, size, |point| column[point])
@@ -124,7 +126,14 @@ impl Propagator<'_> {
                 self.test(piece, &Fork { branch, test: *test, span, sides: [no, yes] })?;
             }
             Branch::Next(next) => self.arrive(branch, next, piece)?,
-            Branch::End(.., judges) => judges.iter().try_for_each(|judge| self.restart(judge, piece))?,
+            Branch::Ask(question, then) => self.ask(branch, question, then, piece)?,
+            Branch::End(.., judges) => {
+                if let Some((field, place)) = self.flow.map.as_ref().zip(branch.collision()) {
+                    let place = place.map(|id| self.centre(piece, id));
+                    self.arrivals.tally.trails.collide(&field.map, place, piece.weight);
+                }
+                judges.iter().try_for_each(|judge| self.restart(judge, piece))?;
+            }
             Branch::Judged(judgement) => {
                 let fits = judgement.measures.iter().map(|&(_, id)| self.fit(piece, id)).collect_vec();
                 if !self.refine_for(branch, piece, &fits)? {
@@ -140,7 +149,7 @@ impl Propagator<'_> {
         Ok(())
     }
 
-    fn fail(&mut self, piece: &Piece, fault: Diagnostic) {
+    pub(super) fn fail(&mut self, piece: &Piece, fault: Diagnostic) {
         self.arrivals.fault.get_or_insert((0.0, fault)).0 += piece.weight;
     }
 
@@ -148,6 +157,10 @@ impl Propagator<'_> {
         let gap = self.gap(piece, fork.test);
         if gap.mean.is_nan() {
             self.fail(piece, not_a_number(fork.span));
+            return Ok(());
+        } else if let Some((index, error)) = self.oversight(piece, fork.test, &gap)
+            && self.refine(fork.branch, piece, index, error)?
+        {
             return Ok(());
         } else if let Some(sign) = if gap.is_constant() { Some(gap.mean) } else { gap.sign(&piece.sources) } {
             return self.follow(fork.side(sign), piece);
@@ -229,7 +242,13 @@ impl Propagator<'_> {
     }
 
     /// Follows a branch with the halves of a piece, if the whole would have too large an error. Tells whether it did.
-    fn refine(&mut self, branch: &Branch, piece: &Piece, index: usize, error: f64) -> Result<bool, Diagnostic> {
+    pub(super) fn refine(
+        &mut self,
+        branch: &Branch,
+        piece: &Piece,
+        index: usize,
+        error: f64,
+    ) -> Result<bool, Diagnostic> {
         let is_needed = piece.cuts < MAX_CUTS && (error > COARSE || error * piece.weight > self.tolerance);
         if is_needed {
             let (at, least) = (piece.sources[index].mean, self.tolerance);
@@ -240,7 +259,7 @@ impl Propagator<'_> {
     }
 
     /// Refines a piece until these functions over it are close to a Gaussian.
-    fn refine_for(&mut self, branch: &Branch, piece: &Piece, fits: &[Fit]) -> Result<bool, Diagnostic> {
+    pub(super) fn refine_for(&mut self, branch: &Branch, piece: &Piece, fits: &[Fit]) -> Result<bool, Diagnostic> {
         let mut worst = (0.0, 0);
         let mut consider = |error: f64, index| worst = if error > worst.0 { (error, index) } else { worst };
         fits.iter().for_each(|fit| consider(fit.roughness(), fit.bendiest));

@@ -2,6 +2,7 @@
 
 use multiversion::multiversion;
 
+use super::Flow;
 use super::graph::{Id, Op};
 
 /// The numbers in the widest vector register. Columns start on such a boundary, and are filled up to one.
@@ -38,19 +39,20 @@ impl Columns {
         &self.numbers[self.start + id * self.stride..][..self.stride]
     }
 
-    /// Computes a node. `input` fills the column of a slot or a draw.
+    /// Computes a node. `input` fills the column of a slot, a draw or an answer.
     #[inline]
-    pub fn compute(&mut self, ops: &[Op], id: Id, input: &mut dyn FnMut(Id, &mut [f64])) {
+    pub fn compute(&mut self, flow: &Flow, id: Id, input: &mut dyn FnMut(Id, &mut [f64])) {
         if self.computed[id] != self.round {
-            compute(self, ops, id, input);
+            compute(self, flow, id, input);
         }
     }
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+avx512bw", "x86_64+avx2"))]
-fn compute(columns: &mut Columns, ops: &[Op], root: Id, input: &mut dyn FnMut(Id, &mut [f64])) {
+fn compute(columns: &mut Columns, flow: &Flow, root: Id, input: &mut dyn FnMut(Id, &mut [f64])) {
     let Columns { numbers, start, stride, computed, round, pending } = columns;
-    let stride = *stride;
+    let (stride, ops) = (*stride, &flow.ops[..]);
+    let map = || flow.map.as_ref().expect("only a mission with a map reads one");
     pending.push(root);
     while let Some(&id) = pending.last() {
         if let Some(operand) = ops[id].operands().find(|&operand| computed[operand] != *round) {
@@ -58,10 +60,16 @@ fn compute(columns: &mut Columns, ops: &[Op], root: Id, input: &mut dyn FnMut(Id
             continue;
         }
         let (earlier, rest) = numbers[*start..].split_at_mut(id * stride);
-        let (out, column) = (&mut rest[..stride], |id: Id| &earlier[id * stride..][..stride]);
+        let ((out, later), column) = (rest.split_at_mut(stride), |id: Id| &earlier[id * stride..][..stride]);
         match ops[id] {
             Op::Constant(bits) => out.fill(f64::from_bits(bits)),
-            Op::Slot | Op::Draw(..) => input(id, out),
+            Op::Slot | Op::Draw(..) | Op::Answer(_) => input(id, out),
+            Op::Clearance(x, y) => {
+                let (along, up) = later[..2 * stride].split_at_mut(stride);
+                map().clearances([x, y].map(column), [out, along, up]);
+            }
+            Op::Slope(..) => {}
+            Op::Range(beam) => map().ranges(beam.map(column), out),
             Op::Unary(function, x) => function.apply_all(out, column(x)),
             Op::Binary(function, x, y) => function.apply_all(out, column(x), column(y)),
             Op::IfZero(x, y, z) => {

@@ -59,6 +59,10 @@ impl Unfolder<'_> {
                 let (log, scale) = (graph.unary(Unary::Log, draw), graph.unary(Unary::Negate, mean));
                 Ok(Value::Number(graph.binary(Binary::Multiply, scale, log)))
             }
+            Law::Answer { program, site, input, guess } => {
+                *draws += 1;
+                Ok(self.ask([*program, *site], [input, guess], variables, *draws - 1, span)?)
+            }
             Law::Mixture(parts) => {
                 let weights = parts.iter().map(|(weight, _)| evaluator.number(weight, variables));
                 let (mut sums, graph) = (weights.collect::<Result<Vec<_>, _>>()?, &mut self.graph);

@@ -24,6 +24,9 @@ pub type Variables = BTreeMap<Local, Value<Id>>;
 pub fn constant(program: &Program, expression: &Expr) -> Result<Value<f64>> {
     let mut graph = Graph::default();
     let value = Evaluator::new(program, &mut graph, &[]).value(expression, &Variables::new())?;
+    if value.numbers().into_iter().any(|id| graph.known(id).is_none()) {
+        return Err(Diagnostic::error("a constant cannot read the map").at(&expression.span, "this does"));
+    }
     let value = value.map(&mut |id| graph.known(id).unwrap_or(f64::NAN));
     match value.numbers().into_iter().find(|number| !number.is_finite()) {
         Some(number) => Err(Diagnostic::error("this has no finite value").at(&expression.span, format!("{number}"))),
@@ -32,7 +35,7 @@ pub fn constant(program: &Program, expression: &Expr) -> Result<Value<f64>> {
 }
 
 pub struct Evaluator<'a> {
-    program: &'a Program,
+    pub program: &'a Program,
     pub graph: &'a mut Graph,
     watched: &'a [Option<Value<Id>>],
     depth: usize,
@@ -153,11 +156,10 @@ impl<'a> Evaluator<'a> {
             }
             (Callee::Dot, [left, right]) => Err(mismatch("dot", left, right, span)),
             (Callee::Norm, [x]) => Ok(Value::Number(self.norm(x))),
-            (Callee::Unit, [x]) => {
-                let length = self.norm(x);
-                let length = self.graph.with(Binary::Max, length, f64::MIN_POSITIVE);
-                Ok(x.map(&mut |x| self.graph.binary(Binary::Divide, x, length)))
-            }
+            (Callee::Unit, [x]) => Ok(self.unit(x)),
+            (Callee::Length, [Value::Vector(all)]) => Ok(Value::Number(self.graph.constant(all.len() as f64))),
+            (Callee::Length, _) => Err(Diagnostic::error("a number has no elements").at(span, "this counts them")),
+            (Callee::Map(reading), all) => self.read_map(reading, all, span),
             (Callee::Clamp, [x, low, high]) => {
                 let raised = self.binary(Binary::Max, x, low, span)?;
                 self.binary(Binary::Min, &raised, high, span)
@@ -175,6 +177,12 @@ impl<'a> Evaluator<'a> {
             let product = self.graph.binary(Binary::Multiply, x, y);
             self.graph.binary(Binary::Add, sum, product)
         })
+    }
+
+    pub(super) fn unit(&mut self, x: &Value<Id>) -> Value<Id> {
+        let length = self.norm(x);
+        let length = self.graph.with(Binary::Max, length, f64::MIN_POSITIVE);
+        x.map(&mut |x| self.graph.binary(Binary::Divide, x, length))
     }
 
     fn norm(&mut self, x: &Value<Id>) -> Id {

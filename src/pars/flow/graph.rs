@@ -29,15 +29,24 @@ pub enum Op {
     Binary(Binary, Id, Id),
     /// The second node if the first is zero, else the third.
     IfZero(Id, Id, Id),
+    /// The distance from a point to the map's nearest obstacle. Its two slopes are the next nodes.
+    Clearance(Id, Id),
+    /// The slope of a clearance along an axis, which is computed with it.
+    Slope(Id, usize),
+    /// How far a beam goes on the map: from a point, in a direction, up to a limit.
+    Range([Id; 5]),
+    /// A number from a program. No two are the same node.
+    Answer(usize),
 }
 
 impl Op {
     pub fn operands(self) -> impl Iterator<Item = Id> {
         let (ids, count) = match self {
-            Self::Constant(_) | Self::Slot | Self::Draw(..) => ([0; 3], 0),
-            Self::Unary(_, x) => ([x; 3], 1),
-            Self::Binary(_, x, y) => ([x, y, y], 2),
-            Self::IfZero(x, y, z) => ([x, y, z], 3),
+            Self::Constant(_) | Self::Slot | Self::Draw(..) | Self::Answer(_) => ([0; 5], 0),
+            Self::Unary(_, x) | Self::Slope(x, _) => ([x; 5], 1),
+            Self::Binary(_, x, y) | Self::Clearance(x, y) => ([x, y, y, y, y], 2),
+            Self::IfZero(x, y, z) => ([x, y, z, z, z], 3),
+            Self::Range(ids) => (ids, 5),
         };
         ids.into_iter().take(count)
     }
@@ -62,9 +71,17 @@ impl Graph {
         self.add(Op::Constant(number.to_bits()))
     }
 
+    pub fn answer(&mut self) -> Id {
+        self.add(Op::Answer(self.ops.len()))
+    }
+
+    pub fn op(&self, id: Id) -> Op {
+        id.checked_sub(self.slots).map_or(Op::Slot, |index| self.ops[index])
+    }
+
     /// A node's value, if it is a constant.
     pub fn known(&self, id: Id) -> Option<f64> {
-        match self.ops[id.checked_sub(self.slots)?] {
+        match self.op(id) {
             Op::Constant(bits) => Some(f64::from_bits(bits)),
             _ => None,
         }

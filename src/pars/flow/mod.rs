@@ -16,6 +16,7 @@ mod moves;
 mod skills;
 mod state;
 mod steering;
+mod surroundings;
 mod task;
 mod timing;
 mod unfold;
@@ -29,9 +30,11 @@ pub use columns::Columns;
 pub use evaluate::constant;
 pub use graph::{Id, Noise, Op, needed};
 use state::State;
+pub use surroundings::Question;
 
 use super::program::{NodeId, Port, Program};
 use super::value::Relation;
+use crate::map::Field;
 use crate::net::{Condition, TransitionId};
 use crate::source::{Diagnostic, Span};
 
@@ -63,11 +66,12 @@ pub struct Flow {
     pub slots: Vec<String>,
     /// Whether anything reads each slot.
     pub reads: Vec<bool>,
-    /// The nodes that are draws, in order.
+    /// The nodes that are draws or answers, in order.
     pub draws: Vec<Id>,
     /// The basic processes that the state is at.
     pub at: Vec<NodeId>,
     pub tree: Branch,
+    pub map: Option<Arc<Field>>,
     /// The tested nodes that say whether the skillsets' marking meets a condition when the period begins.
     pub conditions: FxHashMap<Id, Condition>,
 }
@@ -80,6 +84,8 @@ pub enum Branch {
         yes: Box<Branch>,
         no: Box<Branch>,
     },
+    /// A program is asked, and then the period goes on.
+    Ask(Question, Box<Branch>),
     Next(Next),
     /// The run is over, and each guarantee's branch judges it.
     End(Ending, Vec<Event>, Vec<Branch>),
@@ -112,6 +118,8 @@ pub enum Event {
     Step(TransitionId, Option<NodeId>),
     /// A start is refused, for this cause.
     Refusal(NodeId),
+    /// The robot touches an obstacle, at this place.
+    Collision([Id; 2]),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -239,6 +247,7 @@ impl Branch {
         visit(self);
         match self {
             Self::Test { yes, no, .. } => [yes, no].into_iter().for_each(|branch| branch.walk(visit)),
+            Self::Ask(_, then) => then.walk(visit),
             Self::End(.., judges) => judges.iter().for_each(|branch| branch.walk(visit)),
             Self::Next(_) | Self::Judged(_) | Self::Fault(_) => {}
         }

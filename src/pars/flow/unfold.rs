@@ -6,7 +6,7 @@ use super::graph::{Graph, Id, Op, needed};
 use super::moves::basics;
 use super::state::{Facts, Path, State};
 use super::task::{Basic, Task};
-use super::{Branch, CLOCK, Ending, Event, Flow, Halt, MAX_STATES, Next, System};
+use super::{Branch, CLOCK, Ending, Event, Flow, Halt, MAX_STATES, Next, Question, System};
 use crate::net::Condition;
 use crate::pars::maths::Binary;
 use crate::pars::program::{Act, Kind, Law};
@@ -25,23 +25,33 @@ pub struct Unfolder<'a> {
     pub system: &'a System<'a>,
     pub graph: Graph,
     pub conditions: FxHashMap<Id, Condition>,
+    /// What has been asked on the way to the branch that is being made.
+    pub questions: Vec<Question>,
     forks: usize,
 }
 
 pub fn flow(system: &System, mut state: State, slots: &[String]) -> Result<Flow, Diagnostic> {
     let at = state.task.iter_mut().flat_map(basics).map(|(node, _)| node).collect();
-    let mut unfolder = Unfolder { system, graph: Graph::new(slots.len()), conditions: FxHashMap::default(), forks: 0 };
+    let mut unfolder = Unfolder {
+        system,
+        graph: Graph::new(slots.len()),
+        conditions: FxHashMap::default(),
+        questions: Vec::new(),
+        forks: 0,
+    };
     let tree = unfolder.run(Path { state, facts: Facts::default(), period: Vec::new(), draws: 0, moves: 0 })?;
     let (ops, mut roots) = (unfolder.graph.finish(), vec![CLOCK]);
     tree.walk(&mut |branch| match branch {
         Branch::Test { test, .. } => roots.extend([test.left, test.right]),
+        Branch::Ask(question, _) => roots.extend(question.input.numbers().iter().chain(&question.given)),
         Branch::Next(next) => roots.extend(next.values.iter().chain(next.watched.iter().map(|(_, id)| id))),
         Branch::Judged(judgement) => roots.extend(judgement.measures.iter().map(|(_, id)| id)),
         Branch::End(..) | Branch::Fault(_) => {}
     });
     let (needed, conditions) = (needed(&ops, roots), unfolder.conditions);
-    let draws = (0..ops.len()).filter(|&id| needed[id] && matches!(ops[id], Op::Draw(..))).collect();
-    Ok(Flow { reads: needed[..slots.len()].to_vec(), draws, ops, slots: slots.to_vec(), at, tree, conditions })
+    let draws = (0..ops.len()).filter(|&id| needed[id] && matches!(ops[id], Op::Draw(..) | Op::Answer(_))).collect();
+    let map = system.program.map.clone();
+    Ok(Flow { reads: needed[..slots.len()].to_vec(), draws, ops, slots: slots.to_vec(), at, tree, map, conditions })
 }
 
 impl Unfolder<'_> {
@@ -51,19 +61,23 @@ impl Unfolder<'_> {
         mut path: Path,
         attempt: &impl Fn(&mut Self, &mut Path) -> Result<Branch, Halt>,
     ) -> Result<Branch, Diagnostic> {
-        match attempt(self, &mut path) {
-            Ok(branch) => Ok(branch),
-            Err(Halt::Fault(error)) => Ok(Branch::Fault(error)),
-            Err(Halt::Wrong(error)) => Err(error),
+        let earlier = self.questions.len();
+        let branch = match attempt(self, &mut path) {
+            Ok(branch) => branch,
+            Err(Halt::Fault(error)) => Branch::Fault(error),
+            Err(Halt::Wrong(error)) => return Err(error),
             Err(Halt::Undecided(test, span)) => {
                 let mut side = |passed| {
                     let mut path = path.clone();
                     path.facts.learn(test, passed);
                     self.fork(path, attempt).map(Box::new)
                 };
-                Ok(Branch::Test { test, span, yes: side(true)?, no: side(false)? })
+                let (yes, mut no) = (side(true)?, side(false)?);
+                self.mark_collision(test, &mut no);
+                Branch::Test { test, span, yes, no }
             }
-        }
+        };
+        Ok(self.questions.drain(earlier..).rfold(branch, |then, question| Branch::Ask(question, then.into())))
     }
 
     fn run(&mut self, path: Path) -> Result<Branch, Diagnostic> {
@@ -78,7 +92,8 @@ impl Unfolder<'_> {
                 _ if path.moves >= PATH_MOVES || self.has_stepped(path) => return self.cut(path),
                 _ => {}
             }
-            match self.make_move(path) {
+            let asked = self.questions.len();
+            match self.make_move(path).inspect_err(|_| self.questions.truncate(asked)) {
                 Ok(true) => {}
                 Ok(false) => break,
                 Err(Halt::Undecided(..))

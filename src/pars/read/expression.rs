@@ -6,17 +6,26 @@ use super::syntax::{Rule, Tree};
 use super::{Reader, Result, count, unknown};
 use crate::pars::maths::{Binary, Unary};
 use crate::pars::program::{Law, Watch};
-use crate::pars::value::{Callee, Expr, Form};
+use crate::pars::value::{Callee, Expr, Form, Reading};
 use crate::source::Diagnostic;
 
-const LAWS: [&str; 4] = ["normal", "uniform", "exponential", "mixture"];
+const LAWS: [&str; 5] = ["normal", "uniform", "exponential", "mixture", "answer"];
 
 /// The built-in functions, each with its number of arguments.
 fn built_in() -> impl Iterator<Item = (&'static str, Callee, usize)> {
     let unary = Unary::ALL.iter().map(|&function| (function.name(), Callee::Unary(function), 1));
     let binary = Binary::ALL.iter().map(|&function| (function.name(), Callee::Binary(function), 2));
-    let others = [("norm", Callee::Norm, 1), ("unit", Callee::Unit, 1), ("dot", Callee::Dot, 2)];
-    unary.chain(binary).chain(others).chain([("clamp", Callee::Clamp, 3)])
+    unary.chain(binary).chain([
+        ("norm", Callee::Norm, 1),
+        ("unit", Callee::Unit, 1),
+        ("dot", Callee::Dot, 2),
+        ("clamp", Callee::Clamp, 3),
+        ("length", Callee::Length, 1),
+        ("map_clearance", Callee::Map(Reading::Clearance), 1),
+        ("map_away", Callee::Map(Reading::Away), 1),
+        ("map_range", Callee::Map(Reading::Range), 3),
+        ("map_scan", Callee::Map(Reading::Scan), 4),
+    ])
 }
 
 impl Reader<'_> {
@@ -81,6 +90,12 @@ impl Reader<'_> {
             Some((_, callee, wanted)) => {
                 count(tree, "argument", wanted, arguments.len()).map(|()| Form::Apply(callee, arguments))
             }
+            None if self.texts.contains_key(name) => {
+                let help = "text names the map, as `const map`, or a program, as the first argument of `answer`";
+                Err(Diagnostic::error(format!("`{name}` is text, not a value"))
+                    .at(&tree.span, "here")
+                    .help(help.to_owned()))
+            }
             None if name == "pi" && arguments.is_empty() => Ok(Form::Number(std::f64::consts::PI)),
             None if LAWS.contains(&name) && !arguments.is_empty() => {
                 let error = Diagnostic::error("a distribution is not a value").at(&tree.span, "here");
@@ -124,7 +139,9 @@ impl Reader<'_> {
             let error = Diagnostic::error("this is not a distribution").at(&tree.span, label);
             return Err(error.help(crate::source::suggest(name, LAWS).filter(|_| !LAWS.contains(&name))));
         }
-        if name == "mixture" {
+        if name == "answer" {
+            return self.answer(tree, arguments);
+        } else if name == "mixture" {
             if arguments.is_empty() || arguments.len() % 2 == 1 {
                 let error = Diagnostic::error("a mixture takes pairs of a weight and a distribution");
                 return Err(error.at(&tree.span, "here"));

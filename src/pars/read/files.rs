@@ -11,11 +11,12 @@ use crate::source::syntax::{MAX_NESTING, too_deep};
 use crate::source::{Diagnostic, Source, Span, suggest};
 
 /// The modules that `import NAME` loads, each with its text.
-pub const LIBRARY: [(&str, &str); 4] = [
+pub const LIBRARY: [(&str, &str); 5] = [
     ("pioneer", include_str!("../library/pioneer.pars")),
     ("rooms", include_str!("../library/rooms.pars")),
     ("sensors", include_str!("../library/sensors.pars")),
     ("behaviours", include_str!("../library/behaviours.pars")),
+    ("navigation", include_str!("../library/navigation.pars")),
 ];
 
 pub struct File {

@@ -7,6 +7,7 @@ mod guarantee;
 mod process;
 mod skills;
 mod syntax;
+mod texts;
 
 use std::sync::Arc;
 
@@ -32,6 +33,7 @@ pub fn read(source: &Arc<Source>, settings: &[(String, String)]) -> Result<(Prog
         processes: declare(&files, [Rule::definition, Rule::machine])?,
         ..Reader::default()
     };
+    let settings = reader.texts(settings)?;
     let settings: IndexMap<_, _> = settings.iter().map(|(name, value)| reader.setting(name, value)).try_collect()?;
     let mission = &files.last().expect("the mission's own file is read").tree;
 
@@ -48,6 +50,7 @@ pub fn read(source: &Arc<Source>, settings: &[(String, String)]) -> Result<(Prog
     reader.system(mission)?;
     reader.guarantees(mission)?;
     let sources = files.iter().filter(|file| !file.built_in).map(|file| file.tree.span.source.clone());
+    let sources = texts::sources(&reader.program).into_iter().chain(sources);
     let sources = reader.program.skills.iter().flat_map(Skills::sources).cloned().chain(sources).collect();
     Ok((reader.program, sources))
 }
@@ -98,6 +101,7 @@ fn count(user: &Tree, noun: &str, wanted: usize, given: usize) -> Result<()> {
 struct Reader<'a> {
     program: Program,
     functions: Names<'a>,
+    texts: texts::Texts<'a>,
     processes: Names<'a>,
     /// The definition that is being read.
     owner: &'a str,
@@ -133,7 +137,7 @@ impl<'a> Reader<'a> {
         let constants = || self.functions.iter().filter(|(_, tree)| tree.rule == Rule::constant).map(|(name, _)| *name);
         if !constants().contains(&name) {
             let error = Diagnostic::error(format!("the mission has no constant `{name}` to set"));
-            return Err(error.help(suggest(name, constants())));
+            return Err(error.help(suggest(name, constants().chain(self.texts.keys().copied()))));
         }
         Ok((name, Tree::parse(&Source::new(format!("--set {name}"), value), Rule::bare_value)?))
     }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use askama::Template;
 
+use super::map::Drawing;
 use super::network::Network;
 use super::percent;
 use super::plot::Plot;

@@ -1,6 +1,7 @@
 //! The wording that a mission's formats share, and its CSV.
 
 mod html;
+mod map;
 mod network;
 mod plot;
 mod sweep;

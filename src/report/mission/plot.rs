@@ -13,9 +13,9 @@ const TOP: f64 = 24.0;
 const BOTTOM: f64 = 212.0;
 
 /// Maps a range of numbers onto a range of the picture.
-struct Scale {
-    from: [f64; 2],
-    to: [f64; 2],
+pub struct Scale {
+    pub from: [f64; 2],
+    pub to: [f64; 2],
 }
 
 impl Scale {
@@ -25,13 +25,13 @@ impl Scale {
         Self { from: [low - room, high + room], to }
     }
 
-    fn place(&self, number: f64) -> f64 {
+    pub fn place(&self, number: f64) -> f64 {
         let ([low, high], [start, end]) = (self.from, self.to);
         ((start + (number - low) / (high - low) * (end - start)) * 10.0).round() / 10.0
     }
 
     /// About five round numbers, each with its place.
-    fn ticks(&self, unit: &str) -> Vec<(f64, String)> {
+    pub fn ticks(&self, unit: &str) -> Vec<(f64, String)> {
         let [low, high] = self.from;
         let power = 10_f64.powf(((high - low) / 7.0).log10().floor());
         let step = [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|step| (high - low) / step <= 7.0);
@@ -68,7 +68,7 @@ fn methods<T>() -> [Method<T>; 2] {
     [("sampler", |both| both.sampler), ("filter", |both| both.filter)]
 }
 
-fn path(x: &Scale, y: &Scale, points: impl Iterator<Item = (f64, f64)>) -> String {
+pub fn path(x: &Scale, y: &Scale, points: impl Iterator<Item = (f64, f64)>) -> String {
     points.map(|(across, up)| format!("{},{}", x.place(across), y.place(up))).join(" ")
 }
 

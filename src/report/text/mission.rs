@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::TextStyle;
 use super::page::{BAD, BOLD, DOUBT, FAINT, GOOD, NOTE, PLAIN, Page, counted, tone, width};
-use crate::pars::{Assessment, ByMethod, ExplainedState, Explanation, Prediction, Validation};
+use crate::pars::{Assessment, ByMethod, ExplainedState, Explanation, OnMap, Prediction, Validation};
 use crate::report::mission::{percent, regions};
 
 /// How many causes of failure, and cases of a period, are shown.
@@ -18,6 +18,7 @@ impl Prediction {
             page.gap();
             assessment(&mut page, guarantee);
         }
+        self.map.iter().for_each(|map| on_map(&mut page, map));
         page.gap();
         page.put(BOLD, self.headline()).end_line();
         page.own_up();
@@ -61,6 +62,20 @@ fn assessment(page: &mut Page, guarantee: &Assessment) {
     }
     for curve in &guarantee.curves {
         page.paragraph(4, (PLAIN, &format!("{} …  ", curve.criterion)), PLAIN, &regions(curve));
+    }
+}
+
+fn on_map(page: &mut Page, map: &OnMap) {
+    page.gap();
+    page.put(BOLD, "map").space(2).put(FAINT, &map.file).end_line();
+    page.paragraph(2, (PLAIN, ""), PLAIN, &map.summary());
+    let spots = map.trouble_spots();
+    if !spots.is_empty() {
+        page.gap();
+        page.space(2).cell(NOTE, "Where runs collide", 32).put(FAINT, format!("{:>10}", map.method())).end_line();
+    }
+    for spot in &spots[..page.fit(spots.len(), SHOWN)] {
+        page.space(4).cell(PLAIN, &spot.place(), 30).put(PLAIN, format!("{:>10}", spot.share())).end_line();
     }
 }
 

@@ -4,6 +4,8 @@ mod accuracy;
 mod faults;
 mod language;
 mod library;
+mod localisation;
+mod maps;
 mod plain;
 mod statistics;
 
