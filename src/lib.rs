@@ -9,6 +9,7 @@ pub mod map;
 pub mod model;
 pub mod net;
 pub mod pars;
+pub mod plan;
 pub mod report;
 pub mod shard;
 pub mod skillset;

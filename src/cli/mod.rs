@@ -15,6 +15,7 @@ mod merge;
 mod mission;
 mod monitor;
 mod output;
+mod plan;
 mod project;
 mod replay;
 mod screen;
@@ -64,6 +65,7 @@ enum Command {
     Mission(mission::Args),
     Validate(validate::Args),
     Merge(merge::Args),
+    Plan(plan::Args),
     Monitor(monitor::Args),
     Shield(shield::Args),
     Init(init::Args),
@@ -106,6 +108,7 @@ pub fn run() -> ExitCode {
         Command::Mission(args) => args.run(),
         Command::Validate(args) => args.run(),
         Command::Merge(args) => args.run(),
+        Command::Plan(args) => args.run(),
         Command::Monitor(args) => args.run(),
         Command::Shield(args) => args.run(),
         Command::Init(args) => args.run(),

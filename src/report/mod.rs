@@ -8,6 +8,7 @@ mod html;
 mod json;
 mod junit;
 mod mission;
+mod plan;
 mod provenance;
 mod reading;
 mod sarif;

@@ -7,6 +7,9 @@ use multiversion::multiversion;
 /// The most states in a batch.
 pub const LANES: usize = 1024;
 
+/// So few states are quicker one by one than in a block of vector instructions.
+const FEW: usize = 4;
+
 /// A set of a batch's states.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Lanes(pub [u64; LANES / 64]);
@@ -145,12 +148,23 @@ impl Batch {
     }
 
     /// The lanes, among `among`, in which `word & mask` is from `low` to `low + span`.
-    pub fn within(&self, word: usize, mask: u64, low: u64, span: u64, among: Lanes) -> Lanes {
+    pub fn within(&self, word: usize, mask: u64, low: u64, span: u64, mut among: Lanes) -> Lanes {
+        if self.len <= FEW {
+            let passes = |lane| u64::from((self.word(lane, word) & mask).wrapping_sub(low) <= span) << lane;
+            among.0[0] &= (0..self.len).map(passes).sum::<u64>();
+            return among;
+        }
         within(self.column(word), mask, low, span, among)
     }
 
     /// Replaces a word by `(word & keep) + add` in some lanes.
     pub fn write(&mut self, word: usize, keep: u64, add: u64, lanes: &Lanes) {
+        if self.len <= FEW {
+            for lane in (0..self.len).filter(|lane| lanes.0[0] >> lane & 1 == 1) {
+                self.column_mut(word)[lane] = (self.word(lane, word) & keep).wrapping_add(add);
+            }
+            return;
+        }
         write(self.column_mut(word), keep, add, lanes);
     }
 }

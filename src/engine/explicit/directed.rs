@@ -4,6 +4,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::batch::LANES;
 use super::code::Test;
@@ -73,6 +74,7 @@ impl Quest<'_> {
                 }
             }
             stalled += taken.len();
+            budget.progress().states.fetch_add(taken.len() as u64, Relaxed);
             words.clear();
             words.extend(taken.iter().flat_map(|&state| states.get(state as usize)));
             stepper.load(&words, width);

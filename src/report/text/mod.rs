@@ -6,6 +6,7 @@ mod evidence;
 mod merged;
 mod mission;
 mod page;
+mod plan;
 mod reading;
 mod runs;
 mod sweep;
