@@ -10,6 +10,7 @@ mod live;
 mod logic;
 mod map;
 mod pars;
+mod plan;
 mod review;
 mod skillset;
 mod support;

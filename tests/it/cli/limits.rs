@@ -77,6 +77,7 @@ fn ctrl_c_ends_a_command_that_is_reading_or_waiting() {
         "init slow.rl",
         "replay rover.rl --trace /dev/stdin",
         "mission /dev/stdin",
+        "plan /dev/stdin",
         "merge /dev/stdin",
         "validate 0.5 /dev/stdin",
         "simulate rover.rl",
@@ -100,7 +101,7 @@ fn a_violation_that_the_monitor_has_shown_outlasts_ctrl_c() {
 }
 
 /// Each command that prints, and its exit status.
-const PRINTING: [(&str, i32); 15] = [
+const PRINTING: [(&str, i32); 16] = [
     ("check rover.rl -q", 1),
     ("check rover.rl -q --format json", 1),
     ("check rover.rl -q --format junit", 1),
@@ -114,6 +115,7 @@ const PRINTING: [(&str, i32); 15] = [
     ("shield rover.rl -q -p b.props", 0),
     ("export rover.rl --to pnml", 0),
     ("mission a.pars -q --runs 100 --format csv", 0),
+    ("plan a.toml -q", 0),
     ("validate 0.5 5/10", 0),
     ("completions bash", 0),
 ];
@@ -122,6 +124,7 @@ const MONITOR: &str = "monitor rover.rl -p a.props --format text";
 fn with_inputs() -> Folder {
     let folder = Folder::new();
     folder.write("a.props", "shut = lid == Shut").write("b.props", "any = true").write("a.json", r#"{"steps": []}"#);
+    folder.write("a.toml", "grid = 'R.G'");
     folder.write("a.pars", "system Ran<normal(0, 1)><x> ; Delay<1>\nguarantee done: P(stops within 2) >= 0.5");
     folder
 }

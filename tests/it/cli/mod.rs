@@ -8,6 +8,7 @@ mod html;
 mod limits;
 mod lint;
 mod mission;
+mod plan;
 mod project;
 mod replay;
 mod requirements;

@@ -19,10 +19,11 @@ const TRACE: &str = "{\n  \"steps\": [{\"action\": \"rover.open\"}, {\"action\":
 const UPDATES: &str = "{\"action\": \"drive.start\"}\n\n{\"action\": \"déjà\"}\n{\"action\": \"kick\"}\n";
 
 /// A file, its text, a command that reads it, and that command's exit status.
-const INPUTS: [(&str, &str, &str, i32); 10] = [
+const INPUTS: [(&str, &str, &str, i32); 11] = [
     ("été 2/a.rl", ROVER, "check 'été 2/a.rl'", 1),
     ("a.props", PROPERTIES, "check rover.rl -p a.props", 1),
     ("a.pars", MISSION, "mission a.pars --runs 2000", 0),
+    ("a.toml", "grid = '''\n  R.x\n  ..G\n'''\n[requirements]\n'été' = 'F r1 : g1'\n", "plan a.toml", 0),
     ("a.strl", CONTROLLER, "check a.strl", 0),
     ("a.net", TINA, "check a.net", 1),
     ("a.pnml", PNML, "check a.pnml", 1),

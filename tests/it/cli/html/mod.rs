@@ -185,3 +185,22 @@ fn a_long_trace_of_a_large_model_keeps_its_step_in_sight() {
     assert_eq!(page.texts("#skills figure").len(), 1);
     page.assert_quiet();
 }
+
+#[test]
+#[ignore = "needs chromium"]
+fn a_plan_is_replayed_tick_by_tick() {
+    let folder = Folder::new();
+    let tables = format!("[requirements]\n{MARKUP:?} = 'F g1'\n[operator]\nscript = 'N'");
+    folder.write("s.toml", format!("grid = '''\nR..xG\n.....'''\n{tables}"));
+    let mut page = folder.browse("plan s.toml", 0);
+    assert_eq!(page.texts("#now"), ["tick 0 of 7 · manual · trust 1.00"]);
+    assert_eq!(page.texts("#task b"), [MARKUP, "g1"]);
+    assert!(page.texts("#log .fresh").contains(&"0 r1's move N is blocked: obstacle".to_owned()));
+    let picture = page.evaluate("floor.toDataURL()");
+    page.press("ArrowRight");
+    assert_eq!(page.texts("#now"), ["tick 1 of 7 · manual · trust 0.90"]);
+    page.click("#task [data-tick]");
+    assert_eq!(page.texts("#log .fresh"), ["7 r1 visits g1"]);
+    assert_ne!(page.evaluate("floor.toDataURL()"), picture);
+    page.assert_quiet();
+}
