@@ -7,6 +7,7 @@ use crate::engine::Options;
 use crate::esterel::Controller;
 use crate::logic::Vocabulary;
 use crate::net::{self, GroupId, Net};
+use crate::pars::Client;
 use crate::skillset::{self, Compiled};
 use crate::source::{Diagnostic, Error, Source};
 
@@ -38,6 +39,7 @@ enum Language {
     Pnml,
     Tina,
     Esterel,
+    Mission,
 }
 
 impl Language {
@@ -47,17 +49,18 @@ impl Language {
             Some("pnml" | "xml") => return Ok(Self::Pnml),
             Some("net") => return Ok(Self::Tina),
             Some("strl") => return Ok(Self::Esterel),
+            Some("pars") => return Ok(Self::Mission),
             // A pipe, such as the shell makes of `<(git show main:robot.rl)`.
             Some("") if path.exists() && !path.is_file() && !path.is_dir() => return Ok(Self::Skillset),
             Some("props") => "put `-p` before a property file",
             _ if path.is_dir() => "this is a folder; name the files in it",
-            _ => "a model's name ends in .rl, .pnml, .xml, .net or .strl",
+            _ => "a model's name ends in .rl, .pnml, .xml, .net, .strl or .pars",
         };
         Err(Diagnostic::error(format!("`{}` is not a model file", path.display())).help(help.to_owned()))
     }
 }
 
-/// Skillsets that run side by side, one net from another tool, or a controller.
+/// Skillsets that run side by side, one net from another tool, a controller, or a mission with its skillsets.
 #[derive(Clone, Debug)]
 pub struct Model {
     front: Front,
@@ -70,15 +73,16 @@ enum Front {
     Skillsets(Compiled),
     Net(Net, Vocabulary),
     Controller(Controller),
+    Mission(Arc<Client>),
 }
 
 impl Model {
-    /// Reads any number of skillset files, one net, or the files of one controller.
+    /// Reads any number of skillset files, one net, the files of one controller, or one mission.
     pub fn load(files: impl IntoIterator<Item: Into<ModelFile>>) -> Result<Self, Error> {
         Self::load_within(files, &Options::default())
     }
 
-    /// Like [`load`](Self::load), with limits on the search for a controller's faulty instants.
+    /// Like [`load`](Self::load), with limits on following a mission and on the search for a controller's faulty instants.
     pub fn load_within(files: impl IntoIterator<Item: Into<ModelFile>>, options: &Options) -> Result<Self, Error> {
         let files: Vec<ModelFile> = files.into_iter().map(Into::into).collect();
         let mut inputs = Vec::new();
@@ -89,6 +93,8 @@ impl Model {
                 inputs.push(instance.iter().fold(input, |input, name| input.named(name)));
             } else if language == Language::Esterel {
                 return Self::load_controller(&files, options);
+            } else if language == Language::Mission {
+                return Self::load_mission(&files, &[], options);
             } else if files.len() == 1 && instance.is_none() {
                 return Self::import(Source::read(path)?, language);
             } else {
@@ -100,11 +106,31 @@ impl Model {
         Self::compile(&inputs)
     }
 
+    /// Reads a mission, which must be the only file, with other values for some of its constants.
+    pub fn load_mission(files: &[ModelFile], settings: &[(String, String)], options: &Options) -> Result<Self, Error> {
+        match files {
+            [ModelFile { path, instance: None }] if Language::of(path)? == Language::Mission => {
+                Self::mission(&Source::read(path)?, settings, options)
+            }
+            _ => {
+                let help = "a mission imports its own skillsets and names them; put `-p` before a property file";
+                Err(Diagnostic::error("expected one mission (.pars), given alone").help(help.to_owned()).into())
+            }
+        }
+    }
+
+    fn mission(source: &Arc<Source>, settings: &[(String, String)], options: &Options) -> Result<Self, Error> {
+        let client = Client::read(source, settings, options)?;
+        let (sources, warnings) = (client.sources(), client.skills().warnings.clone());
+        Ok(Self { front: Front::Mission(client.into()), sources, warnings })
+    }
+
     /// Reads a model that is already in memory. The extension of the source's name tells its language.
     pub fn parse(source: Arc<Source>) -> Result<Self, Error> {
         match Language::of(source.name().as_ref())? {
             Language::Skillset => Self::compile(&[skillset::Input::text(source)]),
             Language::Esterel => Self::controlled(vec![source], None, &Options::default()),
+            Language::Mission => Self::mission(&source, &[], &Options::default()),
             language => Self::import(source, language),
         }
     }
@@ -155,6 +181,7 @@ impl Model {
         match &self.front {
             Front::Skillsets(compiled) => &compiled.net,
             Front::Net(net, _) | Front::Controller(Controller { net, .. }) => net,
+            Front::Mission(client) => &client.skills().net,
         }
     }
 
@@ -163,15 +190,31 @@ impl Model {
         match &self.front {
             Front::Skillsets(compiled) => &compiled.vocabulary,
             Front::Net(_, vocabulary) | Front::Controller(Controller { vocabulary, .. }) => vocabulary,
+            Front::Mission(client) => &client.skills().compiled.vocabulary,
         }
     }
 
-    /// Its skillsets, unless it is a net from another tool or a controller.
+    /// Its skillsets, unless it is a net from another tool, a controller or a mission.
     pub fn skillsets(&self) -> Option<&Compiled> {
         match &self.front {
             Front::Skillsets(compiled) => Some(compiled),
-            Front::Net(..) | Front::Controller(_) => None,
+            Front::Net(..) | Front::Controller(_) | Front::Mission(_) => None,
         }
+    }
+
+    /// Its skillsets, or those that it calls if it is a mission.
+    pub(crate) fn any_skillsets(&self) -> Option<&Compiled> {
+        self.skillsets().or_else(|| Some(&self.client()?.skills().compiled))
+    }
+
+    pub(crate) fn client(&self) -> Option<&Client> {
+        if let Front::Mission(client) = &self.front { Some(client) } else { None }
+    }
+
+    /// Refuses a mission to a command that would let the skillsets take any step.
+    pub fn refuse_mission(&self) -> Result<(), Diagnostic> {
+        let fault = || Diagnostic::error("this command does not take a mission");
+        self.client().map_or(Ok(()), |_| Err(fault().help("`mission`, `check`, `states` and `replay` do".to_owned())))
     }
 
     /// Its controller, if it is one.

@@ -2,13 +2,17 @@
 
 use std::ops::Range;
 
+use super::{Checker, mission};
 use crate::engine::{self, Answer, Limit, Options, Path, Question};
-use crate::logic::{Requirements, View};
+use crate::logic::View;
 use crate::net::Net;
+use crate::pars::Client;
 
 /// The questions for each of the requirements' views.
 pub struct Agenda<'a> {
     views: &'a [View],
+    /// The mission, if only its runs count.
+    client: Option<&'a Client>,
     questions: Vec<Vec<Question>>,
 }
 
@@ -21,8 +25,9 @@ pub struct Ticket {
 pub struct Answers(Vec<Vec<Answer>>);
 
 impl<'a> Agenda<'a> {
-    pub fn new(requirements: &'a Requirements) -> Self {
-        Self { views: &requirements.views, questions: vec![Vec::new(); requirements.views.len()] }
+    pub fn new(checker: &'a Checker) -> Self {
+        let views = &checker.requirements.views;
+        Self { views, client: checker.model.client(), questions: vec![Vec::new(); views.len()] }
     }
 
     pub fn ask(&mut self, view: usize, questions: impl IntoIterator<Item = Question>) -> Ticket {
@@ -40,6 +45,8 @@ impl<'a> Agenda<'a> {
         let answer = |(view, questions): (&View, &Vec<Question>)| {
             if questions.is_empty() {
                 return Vec::new();
+            } else if let Some(client) = self.client {
+                return mission::answer(client, view, questions, options);
             }
             let answers = engine::answer(&view.net, &view.fairness, questions, options);
             questions.iter().zip(answers).map(|(question, answer)| vetted(&view.net, question, answer)).collect()
@@ -57,7 +64,7 @@ impl std::ops::Index<&Ticket> for Answers {
 }
 
 /// An engine whose path the plain firing rule refuses has gone wrong, so its verdict is not trusted either.
-fn vetted(net: &Net, question: &Question, answer: Answer) -> Answer {
+pub fn vetted(net: &Net, question: &Question, answer: Answer) -> Answer {
     if answer.paths.iter().flatten().all(|path| replays(net, question, path).is_some()) {
         return answer;
     }

@@ -75,7 +75,7 @@ impl Checker {
         let assumed = self.requirements.assumptions.iter().filter(|line| line.postconditions);
         let assumed: Vec<_> = assumed.map(|line| line.span.clone()).collect();
         let unassumed = (!assumed.is_empty()).then(|| self.variant(self.model.clone(), &assumed).ok())??;
-        let mut agenda = Agenda::new(&unassumed.requirements);
+        let mut agenda = Agenda::new(&unassumed);
         let posed = unassumed.pose_obligations(&mut agenda);
         Some(obligations(posed, &agenda.answer(options)))
     }
@@ -89,7 +89,7 @@ impl Checker {
 
     /// The verdicts on the properties at these positions.
     pub(super) fn verdicts(&self, properties: &[usize], options: &Options) -> Vec<Verdict> {
-        let mut agenda = Agenda::new(&self.requirements);
+        let mut agenda = Agenda::new(self);
         let properties = properties.iter().map(|&at| &self.requirements.properties[at]);
         let asked: Vec<_> = properties.map(|it| (it, self.pose(it, Scope::BARE, &mut agenda))).collect();
         let answers = agenda.answer(options);

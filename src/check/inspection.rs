@@ -38,9 +38,11 @@ pub trait Inspection {
 impl Checker {
     /// The model's own checks that a run includes.
     pub(super) fn builtin_rules(&self, builtin: bool) -> Vec<Rule> {
+        let unsettled = Rule { severity: Severity::Warning, ..Kind::UnsettledInvariant.into() };
         match (self.model.skillsets(), builtin) {
+            _ if self.model.client().is_some() => vec![rules::MISSION_ERROR, unsettled],
             (Some(_), true) => Kind::CHECKS.map(Rule::from).into(),
-            (Some(_), false) => vec![Rule { severity: Severity::Warning, ..Kind::UnsettledInvariant.into() }],
+            (Some(_), false) => vec![unsettled],
             (None, true) => vec![Kind::Deadlock.into()],
             (None, false) => Vec::new(),
         }
@@ -58,10 +60,13 @@ impl Checker {
             Some(skillsets) => Some(skillsets.checks(&requirements.net))
                 .filter(|checks| checks.iter().all(Check::is_posed))
                 .unwrap_or_else(|| skillsets.sifted_checks(&requirements.net, may_reach)),
+            None if self.model.client().is_some() => {
+                self.model.any_skillsets().iter().flat_map(|all| all.checks(&all.net)).collect()
+            }
             None => vec![Check::deadlock(&requirements.net)],
         };
         let rules = self.builtin_rules(builtin);
-        let mut all: Vec<Box<dyn Inspection>> = Vec::new();
+        let mut all: Vec<Box<dyn Inspection>> = self.mission_errors().collect();
         for check in checks {
             if let Some(&rule) = rules.iter().find(|rule| rule.name == check.kind.name()) {
                 all.push(Box::new(BuiltIn { check, rule }));

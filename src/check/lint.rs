@@ -17,7 +17,7 @@ impl Checker {
             let fault = Diagnostic::error("only skillsets can be linted, and this is a net");
             return Err(fault.help("`skillcheck check` looks for its deadlocks".to_owned()).into());
         };
-        let mut agenda = Agenda::new(&self.requirements);
+        let mut agenda = Agenda::new(self);
         let mut posed = Vec::new();
         for lint in skillsets.lint()? {
             let allows = self.allows(lint.kind.name(), &lint.subject.name, lint.shown_by.is_some());

@@ -31,6 +31,7 @@ mod findings;
 mod game;
 mod inspection;
 mod lint;
+mod mission;
 mod outputs;
 mod properties;
 mod refusal;
@@ -51,6 +52,7 @@ use crate::source::{Diagnostic, Error, Source, Span, one_line};
 use agenda::Agenda;
 pub use diff::Comparison;
 use findings::Findings;
+pub(crate) use rules::allowable;
 pub use simulator::Simulator;
 
 /// The stack of a thread that runs checks: as large as a main thread's, since formulas nest.
@@ -95,9 +97,13 @@ impl Default for Scope {
 }
 
 impl Checker {
-    /// Reads property files and bare formulas against a model. The formulas are named `f1`, `f2` and so on.
+    /// Reads property files and bare formulas against a model. The formulas are named `f1`, `f2` and so on. A
+    /// mission's own property files come first.
     pub fn new(model: Model, property_files: &[Arc<Source>], formulas: &[String]) -> Result<Self, Error> {
-        Self::without(model, property_files, formulas, &[])
+        let imported = model.client().map_or(&[][..], |client| &client.skills().property_files);
+        let further = property_files.iter().filter(|file| imported.iter().all(|known| known.text() != file.text()));
+        let property_files: Vec<_> = imported.iter().chain(further).cloned().collect();
+        Self::without(model, &property_files, formulas, &[])
     }
 
     /// The same requirements, but for some statements, on another model.
@@ -112,7 +118,10 @@ impl Checker {
         omitted: &[Span],
     ) -> Result<Self, Error> {
         let inputs = Inputs { files: property_files, formulas, checks: &rules::allowable() };
-        let requirements = Requirements::read_without(inputs, model.net(), model.vocabulary(), omitted)?;
+        let requirements = match model.client() {
+            Some(client) => client.skills().read(inputs, omitted)?,
+            None => Requirements::read_without(inputs, model.net(), model.vocabulary(), omitted)?,
+        };
         let variables = tracer::variables(&model);
         let (property_files, formulas, omitted) = (property_files.to_vec(), formulas.to_vec(), omitted.to_vec());
         Ok(Self { model, requirements, property_files, formulas, omitted, variables })
@@ -145,6 +154,9 @@ impl Checker {
 
     /// Counts the states and edges that are reachable under the assumptions.
     pub fn count(&self, options: &Options) -> Result<Counts, Limit> {
+        if let Some(client) = self.model.client() {
+            return mission::count(client, &self.requirements.net, options);
+        }
         self.doubt().map_or_else(|| engine::count(&self.requirements.net, options), |limit| Err(limit.clone()))
     }
 
@@ -161,7 +173,7 @@ impl Checker {
     /// Like [`check`](Self::check), for a shard's share of the properties. The first shard does all that is not about
     /// one property. Coverage is about them all, so only a whole job has it.
     pub fn check_shard(&self, shard: Shard, scope: Scope, options: &Options) -> Report {
-        let mut agenda = Agenda::new(&self.requirements);
+        let mut agenda = Agenda::new(self);
         let owned = self.requirements.properties.iter().enumerate().filter(|(at, _)| shard.owns(*at));
         let asked: Vec<_> = owned.map(|(at, it)| (at, it, self.pose(it, scope, &mut agenda))).collect();
         let inspections = if shard.is_first() { self.inspections(scope.builtin, options) } else { Vec::new() };
@@ -230,7 +242,7 @@ impl Checker {
             warnings: warnings.collect(),
             provenance: Provenance::of(self.sources()),
             models: self.model.sources().iter().map(|source| source.name().to_owned()).collect(),
-            assumptions: assumptions.collect(),
+            assumptions: assumptions.chain(self.model.client().map(mission::premise)).collect(),
             fairness: fairness.iter().map(|fair| statement(&fair.span, &fair.description)).collect(),
             ..Report::default()
         }

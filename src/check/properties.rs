@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::agenda::{Agenda, Answers, Ticket};
-use super::{Checker, Scope};
+use super::{Checker, Scope, mission};
 use crate::engine::{Answer, Limit, Path, Question};
 use crate::logic::{Formula, Logic, Property, SkillTerms};
 use crate::report::{self, Trace, Verdict};
@@ -12,6 +12,7 @@ use crate::source::one_line;
 
 impl Checker {
     pub(super) fn pose(&self, property: &Property, scope: Scope, agenda: &mut Agenda) -> Result<Ticket, Limit> {
+        self.model.client().map_or(Ok(()), |_| mission::admit(property))?;
         let traced = scope.traces;
         let question = match (property.logic, &property.formula) {
             (Logic::Invariant, Formula::State(condition)) => Question::Reachable { target: !condition.clone(), traced },

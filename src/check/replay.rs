@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Checker, Simulator};
+use super::{Checker, Simulator, mission};
+use crate::engine::Path;
 use crate::report::{Departure, Replay, Replays, Role, SavedState, SavedTrace, Trace};
 
 /// The most differences that a reason names.
@@ -62,13 +63,18 @@ impl Simulator<'_> {
         }
         let reproduced = departures.is_empty();
         let loop_from = saved.loop_from.filter(|_| reproduced && loop_start.is_some());
-        Replay {
+        let mut replay = Replay {
             name: saved.name.clone(),
             reproduced,
             departures,
             missing,
             trace: Trace { loop_from, ..self.trace().clone() },
+        };
+        if let Some(client) = self.checker.model.client() {
+            let path = Path { steps: self.actions().to_vec(), loop_from, ..Path::default() };
+            mission::confine(client, &self.checker.requirements.net, &path, &mut replay);
         }
+        replay
     }
 }
 

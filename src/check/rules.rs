@@ -21,6 +21,12 @@ pub const VACUOUS_ASSUMPTION: Rule = Rule {
 pub const UNUSED_ALLOW: Rule =
     Rule { name: "unused_allow", severity: Severity::Warning, finds: "An allow statement that accepts nothing" };
 
+pub const MISSION_ERROR: Rule = Rule {
+    name: "mission_error",
+    severity: Severity::Error,
+    finds: "A run of a mission that meets an error, such as a deadlock on its ports",
+};
+
 /// The checks of the property files themselves, which `check` always runs.
 pub const OF_REQUIREMENTS: [Rule; 4] = [NO_FAIR_PATH, VACUOUS_PROPERTY, VACUOUS_ASSUMPTION, UNUSED_ALLOW];
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Checker;
+use super::{Checker, mission};
 use crate::engine::Path;
 use crate::esterel::Controller;
 use crate::model::Model;
@@ -52,14 +52,18 @@ impl Checker {
         let mut marking = net.initial();
         let steps =
             path.moves().map(|(action, choice)| self.step(action, choice, &mut marking)).collect::<Option<_>>()?;
-        Some(Trace {
+        let trace = Trace {
             variables: self.variables.clone(),
             steps,
             loop_from: path.loop_from,
             no_return: path.settled_after,
             deadlock: !net.transitions.iter().any(|transition| transition.guard.holds(&marking)),
             ..Trace::default()
-        })
+        };
+        match self.model.client() {
+            Some(client) => mission::annotate(client, net, path, trace).ok(),
+            None => Some(trace),
+        }
     }
 
     /// Takes one step from a marking, if the action is enabled there.
@@ -72,7 +76,8 @@ impl Checker {
         *marking = next;
 
         let step = Step { action: net[action].name.clone(), changes, instant, ..Step::default() };
-        let Some(skillsets) = self.model.skillsets() else { return Some(step) };
+        let declaring = self.model.any_skillsets().filter(|all| action.index() < all.net.transitions.len());
+        let Some(skillsets) = declaring else { return Some(step) };
         let explanation = skillsets.explain(action, &notes);
         let stopped = explanation.stopped.into_iter().map(|stop| Stop {
             skill: stop.skill.name.clone(),

@@ -66,6 +66,7 @@ impl Args {
             let stamp = Stamp::new(self.shard?, Split::Properties, verdict, &report.provenance.inputs)
                 .with("the files", Vec::from_iter(checker.sources().map(|source| source.name())))
                 .with("the skillsets", Vec::from_iter(skillsets.map(|skillset| &skillset.name)))
+                .with("--set", &self.inputs.settings)
                 .with("--formula", &self.formulas)
                 .with("--no-builtin", self.no_builtin)
                 .with("--no-traces", self.no_traces)

@@ -59,6 +59,7 @@ impl Args {
         }
         let checker = Checker::new(Model::load(&self.models)?, &[], &[])?;
         checker.model().refuse_controller()?;
+        checker.model().refuse_mission()?;
         console::diagnose(checker.warnings());
         self.output.iter().try_for_each(|path| files::vet(path, &checker))?;
         let model = checker.model();

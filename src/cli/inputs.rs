@@ -8,11 +8,11 @@ use skillcheck::engine::Options;
 use skillcheck::model::{Model, ModelFile};
 use skillcheck::source::{Diagnostic, Error, Source};
 
-use super::{console, project};
+use super::{console, mission, project};
 
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// Skillsets (.rl), one net (.pnml, .xml, .net) or a controller (.strl); NAME=FILE.rl loads a skillset under another name
+    /// Skillsets (.rl), one net (.pnml, .xml, .net), a controller (.strl) or a mission (.pars); NAME=FILE.rl loads a skillset under another name
     /// [default: those in skillcheck.toml]
     #[arg(value_name = "MODEL")]
     models: Vec<PathBuf>,
@@ -22,17 +22,21 @@ pub struct Inputs {
     /// The project file [default: skillcheck.toml, here or in a folder above]
     #[arg(long, value_name = "FILE", conflicts_with = "models")]
     project: Option<PathBuf>,
+    /// Give a constant of a mission another value
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = mission::parse_setting)]
+    pub settings: Vec<(String, String)>,
 }
 
 impl Inputs {
-    /// Reads the files, which must not be a controller's, and shows their warnings.
+    /// Reads the files, which must not be a controller's or a mission's, and shows their warnings.
     pub fn load(&self, formulas: &[String]) -> Result<Checker, Error> {
         let checker = self.load_within(formulas, &Options::default())?;
         checker.model().refuse_controller()?;
+        checker.model().refuse_mission()?;
         Ok(checker)
     }
 
-    /// Like [`load`](Self::load), for the commands that take a controller, whose reading may need the engines.
+    /// Like [`load`](Self::load), for the commands that take a controller or a mission, whose reading is a search.
     pub fn load_within(&self, formulas: &[String], options: &Options) -> Result<Checker, Error> {
         let checker = self.load_any(formulas, options)?;
         // A file that is cut short after its comments or its types has no faults to find.
@@ -50,7 +54,10 @@ impl Inputs {
             None if self.models.is_empty() => project::read(&project::find()?)?,
             None => (self.models.iter().map(ModelFile::from).collect(), Vec::new()),
         };
-        let model = Model::load_within(models, options)?;
+        let model = match &self.settings[..] {
+            [] => Model::load_within(models, options)?,
+            settings => Model::load_mission(&models, settings, options)?,
+        };
         // Naming a file that the project already has must not define its properties twice.
         let mut seen = std::collections::HashSet::new();
         let paths = standing.iter().chain(&self.properties);

@@ -102,7 +102,7 @@ pub struct Args {
     quiet: bool,
 }
 
-fn parse_setting(text: &str) -> Result<(String, String), String> {
+pub fn parse_setting(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("expected a constant and its value, such as speed=0.5")?;
     Ok((name.trim().to_owned(), value.to_owned()))
 }
@@ -151,6 +151,7 @@ impl Args {
     fn predict(&self, source: &Arc<Source>, analysis: &Analysis) -> Outcome {
         let mission = Mission::read(source, &self.settings)?;
         self.destinations.vet(|| mission.sources())?;
+        console::diagnose(mission.warnings());
         let explanation = self.explain.then(|| mission.explain()).transpose()?;
         let report = Report { prediction: mission.predict(analysis)?, explanation };
         let Report { prediction, explanation } = &report;
@@ -167,7 +168,11 @@ impl Args {
     }
 
     fn sweep(&self, source: &Arc<Source>, analysis: &Analysis) -> Outcome {
-        let vet = |mission: &Mission| Ok(self.destinations.vet(|| mission.sources())?);
+        let warned = std::sync::Once::new();
+        let vet = |mission: &Mission| {
+            warned.call_once(|| console::diagnose(mission.warnings()));
+            Ok(self.destinations.vet(|| mission.sources())?)
+        };
         self.destinations.vet(|| std::iter::once(source))?;
         let sweep = Sweep::run(source, &self.settings, &self.swept, analysis, vet)?;
         let stamp = self.stamp(Split::Points, sweep.verdict(), sweep.points.iter().map(|it| &it.prediction), analysis);

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use skillcheck::engine::Options;
 use skillcheck::report::{SavedTrace, TextStyle, write_json};
 use skillcheck::source::{Diagnostic, Source, suggest};
 
@@ -39,7 +40,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Outcome {
-        let checker = self.inputs.load(&[])?;
+        let checker = self.inputs.load_within(&[], &Options::default())?;
+        checker.model().refuse_controller()?;
         let replays = checker.replay(&read(&self.trace, self.only.as_deref())?);
         let style = TextStyle { color: console::color(), verbose: self.verbose };
         console::print(|out| match self.format {

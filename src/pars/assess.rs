@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::filter::Filtered;
 use super::flow::Ending;
 use super::prediction::*;
-use super::program::{Claim, Guarantee, Kind, TICKS_PER_SECOND};
+use super::program::{Claim, Criterion, Guarantee, Kind, Node, TICKS_PER_SECOND};
 use super::sampler::Runs;
 use super::tally::{Failure, Score, Scorer, Tally};
 use super::trails::OnMap;
@@ -81,13 +81,18 @@ impl Results<'_> {
     fn failures(&self, index: usize, guarantee: &Guarantee) -> Vec<Share> {
         let (system, ByMethod { filter, sampler }) = (self.scorer.system, self.tallies());
         let describe = |failure| match failure {
-            Failure::Missed(criterion) => format!("misses `{}`", quote(&guarantee.criteria[criterion].span)),
+            Failure::Missed(criterion) => match &guarantee.criteria[criterion] {
+                Criterion { claim: Claim::Keeps(_), span } => quote(span).replacen("keeps", "violates", 1),
+                Criterion { span, .. } => format!("misses `{}`", quote(span)),
+            },
             Failure::Ended(Ending::Aborted(node)) if system.program.is_collision(node) => {
                 "collides with an obstacle".to_owned()
             }
             Failure::Ended(Ending::Aborted(node)) => match &system.program.nodes[node] {
                 node if matches!(node.kind, Kind::Abort) => format!("aborts at {}", node.span),
-                node => format!("aborts when `{}` fails, at {}", quote(&node.span), node.span),
+                Node { span, .. } => {
+                    format!("aborts when {}, at {span}", system.program.cause(node).unwrap_or_default())
+                }
             },
             Failure::Ended(_) => format!("is still running after {} s", system.horizon / TICKS_PER_SECOND),
         };

@@ -17,6 +17,7 @@
 
 mod assess;
 mod black_box;
+mod client;
 mod conclude;
 mod explain;
 mod filter;
@@ -40,9 +41,11 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
+pub(crate) use client::{Client, Remark};
 pub use explain::{Case, Dependency, ExplainedState, Explanation};
 pub use flow::Noise;
 pub use prediction::*;
+pub(crate) use program::linear;
 pub use read::LIBRARY;
 pub use sampler::draw;
 pub use statistics::{Validation, interval};
@@ -151,6 +154,11 @@ impl Mission {
         self.sources.iter()
     }
 
+    /// What is legal in those files, but unlikely to be meant.
+    pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.program.skills.iter().flat_map(|skills| skills.warnings.iter().chain(&skills.requirements.warnings))
+    }
+
     /// Its states, their periods and their flow functions.
     pub fn explain(&self) -> Result<Explanation, Error> {
         with_threads(Some(1), || Ok(explain::explain(&System::new(&self.program, f64::MAX, Vec::new())?)?))
@@ -208,6 +216,9 @@ fn solve<'a>(scorer: &'a Scorer<'a>, analysis: &Analysis) -> Result<Results<'a>,
     let sample = |runs| sampler::sample(scorer, analysis.seed, &runs, limits).map(|tally| (tally, runs));
     let sampled = analysis.runs.map(|total| sample(Runs::new(total, shard))).transpose()?;
     let members = analysis.members.filter(|_| shard.is_first());
+    if let Some(reason) = members.and_then(|_| filter::unfit(scorer.system.program)) {
+        return Ok(Results { scorer, sampled, filtered: Some(Err(reason)) });
+    }
     let samples = filter::Samples::new(members.unwrap_or(0), limits);
     let filtered = members.map(|most| filter::filter(scorer, most.max(1), &samples, limits));
     samples.fault().map_or(Ok(()), Err)?;

@@ -180,6 +180,15 @@ impl Law {
 }
 
 impl Program {
+    /// What happens at a node where an abort begins, unless it is a plain `Abort`.
+    pub fn cause(&self, node: NodeId) -> Option<String> {
+        match &self.nodes[node] {
+            Node { kind: Kind::Abort, .. } => None,
+            Node { kind: Kind::Skill(Act::Cause(cause)), .. } => Some(cause.clone()),
+            Node { span, .. } => Some(format!("`{}` fails", super::assess::quote(span))),
+        }
+    }
+
     /// Whether a node tests that there is room on the map, so that its failure is a collision.
     pub fn is_collision(&self, node: NodeId) -> bool {
         let Kind::Compare(left, Relation::GREATER | Relation::AT_LEAST, _) = &self.nodes[node].kind else {

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Instant, Mention, Place, Role, Trace, Variable};
+use super::{Guess, Instant, Mention, Place, Role, Trace, Variable};
 use crate::engine::Counts;
 use crate::source::{Diagnostic, Source, Span};
 
@@ -97,6 +97,10 @@ impl Serialize for Steps<'_> {
             broken: Vec<&'a Mention>,
             #[serde(skip_serializing_if = "<[_]>::is_empty")]
             skipped: &'a [Mention],
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            data: &'a [Guess],
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            remarks: &'a [Mention],
             state: State<'a>,
         }
         let mut values = self.0.values_after(0);
@@ -109,6 +113,8 @@ impl Serialize for Steps<'_> {
                 stopped: step.stopped.iter().map(|stop| stop.skill.as_str()).collect(),
                 broken: step.stopped.iter().flat_map(|stop| &stop.invariants).collect(),
                 skipped: &step.skipped,
+                data: &step.data,
+                remarks: &step.remarks,
                 state: State(&self.0.variables, values.clone()),
             }
         }))

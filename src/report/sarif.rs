@@ -181,6 +181,7 @@ fn describe(trace: &Trace, position: usize, step: &Step) -> String {
         .into_iter()
         .chain(changes)
         .chain(step.guesses().iter().map(ToString::to_string))
+        .chain(step.remarks.iter().map(|remark| remark.text.clone()))
         .chain(broken)
         .chain(looping)
         .chain(fatal)

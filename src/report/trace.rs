@@ -75,6 +75,10 @@ pub struct Step {
     pub skipped: Vec<Mention>,
     /// For a controller, the signals.
     pub instant: Option<Instant>,
+    /// For a mission, the tests before it whose results it takes for granted.
+    pub data: Vec<Guess>,
+    /// For a mission, the starts that were refused before it, and why it aborts.
+    pub remarks: Vec<Mention>,
 }
 
 /// A variable's change of value.
@@ -121,9 +125,9 @@ impl Step {
         self.instant.as_ref().map_or_else(|| self.action.clone(), |instant| instant.signals().join(" / "))
     }
 
-    /// What it takes for granted about a controller's data.
+    /// What it takes for granted about the data of a controller or a mission.
     pub(super) fn guesses(&self) -> &[Guess] {
-        self.instant.as_ref().map_or(&[], |instant| &instant.data)
+        self.instant.as_ref().map_or(&self.data, |instant| &instant.data)
     }
 
     /// Turns the values before this step into those after it.
@@ -133,7 +137,7 @@ impl Step {
 }
 
 impl Trace {
-    /// Whether it picks a value for data that is not interpreted, so that the real controller may not follow it.
+    /// Whether it picks a value for data that is not interpreted, so that a real run may not follow it.
     pub fn relies_on_data(&self) -> bool {
         self.steps.iter().any(|step| !step.guesses().is_empty())
     }

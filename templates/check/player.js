@@ -125,6 +125,7 @@ class Player {
       ...step.stopped.map(stop),
       ...step.skipped.map(skip),
       ...step.guesses.map(guess),
+      ...step.remarks.map(({ text, at }) => remark(`${text[0].toUpperCase()}${text.slice(1)}. `, place(at))),
     ];
   }
 

@@ -12,5 +12,6 @@ mod map;
 mod pars;
 mod plan;
 mod review;
+mod skill_missions;
 mod skillset;
 mod support;

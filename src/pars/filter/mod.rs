@@ -10,6 +10,7 @@ mod overlap;
 mod piece;
 mod propagate;
 mod source;
+mod unfit;
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -17,6 +18,7 @@ use rayon::prelude::*;
 pub use extension::Samples;
 use mixture::{Key, Member};
 use propagate::{Arrivals, Bench, Propagator};
+pub use unfit::unfit;
 
 use super::Limits;
 use super::flow::{Id, Noise, Op, START, System, needed};

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Halt;
@@ -152,14 +153,12 @@ impl Unfolder<'_> {
     ) -> Result<(Manager, Vec<Note>), Halt> {
         let (mut markings, mut notes) = (FxHashMap::default(), Vec::new());
         let followed = || skills.monitors.iter().zip(&manager.monitors);
-        for view in followed().map(|(monitor, _)| monitor.view).chain([0]) {
-            if !markings.contains_key(&view) {
-                let net = &skills.requirements.views[view].net;
-                let mut marking = manager.marking(net, &mut self.graph);
-                notes.clear();
-                self.apply(&net[action].updates, &mut marking, facts, &mut notes)?;
-                markings.insert(view, marking);
-            }
+        for view in followed().map(|(monitor, _)| monitor.view).chain([0]).unique() {
+            let net = &skills.requirements.views[view].net;
+            let mut marking = manager.marking(net, &mut self.graph);
+            notes.clear();
+            self.apply(&net[action].updates, &mut marking, facts, &mut notes)?;
+            markings.insert(view, marking);
         }
         let (graph, is_last) = (&mut self.graph, skills.is_own(action));
         let monitors =

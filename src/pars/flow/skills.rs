@@ -117,11 +117,16 @@ impl Unfolder<'_> {
         path.state.manager = manager;
         path.period.push(Event::Step(action, asker));
         let stops = if notes.is_empty() { Vec::new() } else { skills.compiled.explain(action, &notes).stopped };
-        for stop in &stops {
-            let skill = skills.compiled.system.skills.iter().position(|skill| skill.label.name == stop.skill.name);
-            self.conclude(task, skill.expect("a stopped skill is declared"), Some(&stop.invariants[0].name));
+        let mut invariants = Vec::new();
+        for stop in stops {
+            let mut declared = skills.compiled.system.skills.iter().enumerate();
+            let (skill, declared) = declared.find(|(_, it)| it.label.name == stop.skill.name).expect("it is declared");
+            // Tests that no marking passes together can lead to a stop with no false invariant. Any will do there.
+            let invariant = &stop.invariants.first().copied().unwrap_or(&declared.endings[0].label).name;
+            self.conclude(task, skill, Some(invariant));
+            invariants.push(invariant);
         }
-        Ok(stops.iter().map(|stop| &stop.invariants[0].name).collect())
+        Ok(invariants)
     }
 
     /// Ends the call of a skill: it stops, or aborts for the cause of this name.

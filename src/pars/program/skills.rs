@@ -8,7 +8,7 @@ use super::{Law, Monitor, NodeId, Port};
 use crate::logic::{Inputs, Requirements};
 use crate::net::{Condition, Net, TransitionId};
 use crate::pars::value::Expr;
-use crate::skillset::{self, Compiled, Input, Kind};
+use crate::skillset::{self, Compiled, Input};
 use crate::source::{Diagnostic, Error, Source, Span};
 
 /// The mission's own steps, which follow the skillsets' in the net and change nothing. After the last, it takes no
@@ -115,7 +115,7 @@ impl Outcome {
 impl Skills {
     /// Skillsets of which the mission has yet to say anything.
     pub fn load(skillsets: &[Input], property_files: Vec<Arc<Source>>) -> Result<Self, Error> {
-        let skillset::Loaded { system, mut warnings, sources } = skillset::load(skillsets)?;
+        let skillset::Loaded { system, warnings, sources } = skillset::load(skillsets)?;
         let compiled = skillset::compile(system)?;
         let mut net = compiled.net.clone();
         OWN_STEPS.into_iter().for_each(|name| _ = net.add_transition(name, Condition::FALSE, Vec::new()));
@@ -124,10 +124,8 @@ impl Skills {
             let [start, interrupt] = ["start", "interrupt"].map(|step| actions[&format!("{}.{step}", skill.label)]);
             Skill { start, interrupt, ends: [None; 2], stopping: None }
         });
-        let checks: Vec<_> = Kind::CHECKS.into_iter().chain(Kind::LINTS).map(Kind::name).collect();
-        let inputs = Inputs { files: &property_files, formulas: &[], checks: &checks };
+        let inputs = Inputs { files: &property_files, formulas: &[], checks: &crate::check::allowable() };
         let requirements = read_requirements(inputs, &net, &compiled, &[])?;
-        warnings.extend(requirements.warnings.iter().cloned());
         Ok(Self {
             skills: skills.collect(),
             rates: Vec::new(),
@@ -146,6 +144,16 @@ impl Skills {
         self.skillset_files.iter().chain(&self.property_files)
     }
 
+    /// Reads other property files, as its own were read. On the nets of the result, the mission's own steps are enabled.
+    pub fn read(&self, inputs: Inputs, omitted: &[Span]) -> Result<Requirements, Error> {
+        let mut requirements = read_requirements(inputs, &self.net, &self.compiled, omitted)?;
+        for net in requirements.views.iter_mut().map(|view| &mut view.net).chain([&mut requirements.net]) {
+            let own = &mut Arc::make_mut(net).transitions[self.compiled.net.transitions.len()..];
+            own.iter_mut().for_each(|step| step.guard = Condition::TRUE);
+        }
+        Ok(requirements)
+    }
+
     /// The action with this whole name, which the skillsets have.
     pub fn action(&self, name: &str) -> TransitionId {
         self.actions[name]
@@ -154,6 +162,11 @@ impl Skills {
     /// The step with which the mission ends.
     pub fn ending(&self, stops: bool) -> TransitionId {
         self.action(OWN_STEPS[usize::from(!stops)])
+    }
+
+    /// The step of a mission that takes no other for ever.
+    pub fn idling(&self) -> TransitionId {
+        self.action(OWN_STEPS[2])
     }
 
     /// Whether a step is the mission's own.

@@ -14,6 +14,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
@@ -120,11 +121,15 @@ impl<'a> Worker<'a> {
         let mut tally = Tally { total: start.runs.len() as f64, ..scorer.empty() };
         self.pools.clear();
         self.pools.insert(START, start);
+        let mut fullest = Vec::new();
         while is_wanted() {
-            let fullest = self.pools.iter().max_by_key(|(_, pool)| pool.runs.len());
-            let Some((&state, _)) = fullest.filter(|(_, pool)| !pool.runs.is_empty()) else {
-                return Ok(Some(tally));
-            };
+            // Among many pools, as a fleet has, the search would cost more than one batch, so it finds several.
+            if fullest.is_empty() {
+                let waiting = self.pools.iter().enumerate().filter(|(_, (_, pool))| !pool.runs.is_empty());
+                let sizes = waiting.map(|(at, (&state, pool))| (pool.runs.len(), at, state));
+                fullest.extend(sizes.k_largest_relaxed(1 + self.pools.len() / 64).rev());
+            }
+            let Some((.., state)) = fullest.pop() else { return Ok(Some(tally)) };
             let (flow, mut pool) = (self.flows.get(scorer.system, state)?, std::mem::take(&mut self.pools[&state]));
             self.load(&mut pool, &flow);
             self.pools[&state] = pool;

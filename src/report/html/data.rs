@@ -44,8 +44,9 @@ struct Step {
     /// A skill, and an invariant that stopped it.
     stopped: Vec<(String, Quote)>,
     skipped: Vec<Quote>,
-    /// An expression on a controller's data, and the value picked for it.
+    /// An expression on the data of a controller or a mission, and the value picked for it.
     guesses: Vec<(Quote, bool)>,
+    remarks: Vec<Quote>,
 }
 
 #[derive(PartialEq, Eq, Hash, Serialize)]
@@ -125,6 +126,7 @@ impl Data {
             changes: step.changes.iter().map(|change| (change.variable, change.from, change.to)).collect(),
             stopped: stopped.map(|(stop, broken)| (stop.skill.clone(), self.quote(broken))).collect(),
             skipped: step.skipped.iter().map(|ending| self.quote(ending)).collect(),
+            remarks: step.remarks.iter().map(|remark| self.quote(remark)).collect(),
             guesses: step
                 .guesses()
                 .iter()

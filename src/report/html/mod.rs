@@ -35,7 +35,7 @@ impl Report {
     /// Writes one HTML file that needs nothing else, with diagrams of the model that the report is about.
     pub fn write_html(&self, model: &Model, deny_warnings: bool, out: &mut dyn Write) -> io::Result<()> {
         let mut data = Data::default();
-        model.skillsets().iter().for_each(|compiled| data.describe(&compiled.system));
+        model.any_skillsets().iter().for_each(|compiled| data.describe(&compiled.system));
         Page { report: self, model, verdict: self.verdict(deny_warnings), data: data.into() }.write_into(out)
     }
 }
@@ -74,7 +74,7 @@ impl Page<'_> {
 
     fn size(&self) -> String {
         let net = self.model.net();
-        let parts = match self.model.skillsets().map(|compiled| &compiled.system) {
+        let parts = match self.model.any_skillsets().map(|compiled| &compiled.system) {
             Some(system) => {
                 vec![
                     (system.skills.len(), "skill"),

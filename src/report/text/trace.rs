@@ -115,6 +115,11 @@ impl Page {
         rows[0].location = step.location.as_ref();
         let guess = |guess: &'a Guess| Row { style: DOUBT, text: guess.to_string(), location: Some(&guess.location) };
         rows.extend(step.guesses().iter().map(guess));
+        rows.extend(step.remarks.iter().map(|it| Row {
+            style: DOUBT,
+            text: it.text.clone(),
+            location: Some(&it.location),
+        }));
         if step.undeclared {
             rows.push(Row { style: DOUBT, text: "no interrupt block, so no effect".to_owned(), location: None });
         }
