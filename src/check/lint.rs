@@ -11,7 +11,8 @@ use crate::source::{Diagnostic, Error};
 
 impl Checker {
     /// Asks the lints' questions over all values of the resources. The engines only sort the findings: one that no
-    /// reachable state shows is marked as latent, and a limit leaves it unmarked.
+    /// reachable state shows is marked as latent, and a limit leaves it unmarked. If a limit ends the questions
+    /// themselves, every lint is unknown besides what it has found.
     pub fn lint(&self, options: &Options) -> Result<Report, Error> {
         let Some(skillsets) = self.model.skillsets() else {
             let fault = Diagnostic::error("only skillsets can be linted, and this is a net");
@@ -19,7 +20,8 @@ impl Checker {
         };
         let mut agenda = Agenda::new(self);
         let mut posed = Vec::new();
-        for lint in skillsets.lint()? {
+        let (lints, limit) = skillsets.lint_within(&|| options.check())?;
+        for lint in lints {
             let allows = self.allows(lint.kind.name(), &lint.subject.name, lint.shown_by.is_some());
             let mut shown = |among: Condition, traced| {
                 let target = lint.shown_by.clone().filter(|_| among != Condition::FALSE)? & among;
@@ -36,6 +38,10 @@ impl Checker {
 
         let checks = Kind::LINTS.map(Rule::from).into_iter().chain([rules::UNUSED_ALLOW]);
         let mut findings = Findings::new(self, checks.collect());
+        if let Some(limit) = limit {
+            Kind::LINTS.into_iter().for_each(|kind| findings.undecided(kind.into(), None, &limit));
+            (0..self.requirements.allows.len()).for_each(|allow| findings.doubt(allow));
+        }
         for (lint, remaining, allows) in posed {
             let remaining = remaining.map(|ticket| &answers[&ticket][0]);
             let latent = remaining.is_some_and(|answer| answer.verdict == Ok(false));

@@ -43,7 +43,7 @@ pub fn answer(net: &Net, fairness: &[Condition], questions: &[Question], options
         let outcome = if questions.is_empty() { Ok(()) } else { run(net, fairness, questions, &board, None, options) };
         board.into_answers(&outcome.err().unwrap_or(Limit::Stopped))
     };
-    slices::answer(net, questions, |net, questions| signals::answer(net, fairness, questions, search))
+    slices::answer(net, questions, |net, questions| signals::answer(net, fairness, questions, options, search))
 }
 
 /// What an engine is to do, on a net whose groups are all finite.

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use super::{Answer, Path, Question};
+use super::{Answer, Options, Path, Question};
 use crate::net::{Circuit, Condition, Footprint, Gate, GroupId, Latch, Net};
 
 /// Questions share a search as long as they read no more records than this between them.
@@ -19,6 +19,7 @@ pub fn answer(
     net: &Net,
     fairness: &[Condition],
     questions: &[Question],
+    options: &Options,
     answer: impl Fn(&Net, &[Question]) -> Vec<Answer>,
 ) -> Vec<Answer> {
     let Some(circuit) = &net.circuit else { return answer(net, questions) };
@@ -39,7 +40,10 @@ pub fn answer(
             _ => batches.push((read, vec![question])),
         }
     }
-    let answers = batches.iter().map(|(kept, batch)| answer(&forgetting(net, circuit, &(&records - kept)), batch));
+    let answers = batches.iter().map(|(kept, batch)| match options.check() {
+        Ok(()) => answer(&forgetting(net, circuit, &(&records - kept)), batch),
+        Err(limit) => vec![Answer { verdict: Err(limit), paths: Ok(Vec::new()) }; batch.len()],
+    });
     let mut answers: Vec<_> = answers.flatten().collect();
     answers.iter_mut().flat_map(|answer| answer.paths.iter_mut().flatten()).for_each(|path| close_loop(net, path));
     answers

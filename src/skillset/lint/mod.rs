@@ -2,6 +2,8 @@
 
 mod solve;
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashSet;
 
 use super::causes::listed;
@@ -9,10 +11,14 @@ use super::compile::{EndingId, Mark};
 use super::facts::after;
 use super::probe::{Prober, Steps};
 use super::{Cause, Compiled, Effect, Guard, Kind, Label, System};
+use crate::engine::Limit;
 use crate::logic::SkillTerms;
 use crate::net::{Condition, GroupId};
 use crate::source::{Diagnostic, Error, one_line};
 use solve::Example;
+
+/// So many questions are asked whatever the limits. They take a moment, and are all that a small skillset needs.
+const ALWAYS_ASKED: usize = 200;
 
 /// What one lint found about one subject.
 #[derive(Clone, Debug)]
@@ -35,16 +41,24 @@ impl Compiled {
     /// Asks the lints' questions over all values of the resources, reachable or not. The gravest lints come first.
     /// The error is for a condition that is too hard to decide.
     pub fn lint(&self) -> Result<Vec<Lint>, Error> {
-        let mut linter =
-            Linter { compiled: self, system: &self.system, prober: Prober::new(self, &self.net), lints: Vec::new() };
-        linter.events()?;
-        for skill in 0..self.system.skills.len() {
-            linter.start(skill)?;
-            linter.endings(skill)?;
-        }
+        Ok(self.lint_within(&|| Ok(()))?.0)
+    }
+
+    /// Like [`lint`](Self::lint), until `may_go_on` names a limit, which is given with the lints so far.
+    pub fn lint_within(&self, may_go_on: &dyn Fn() -> Result<(), Limit>) -> Result<(Vec<Lint>, Option<Limit>), Error> {
+        let (system, prober) = (&self.system, Prober::new(self, &self.net));
+        let mut linter = Linter { compiled: self, system, prober, may_go_on, asked: 0.into(), lints: Vec::new() };
+        let outcome = linter.events().and_then(|()| {
+            (0..system.skills.len()).try_for_each(|skill| linter.start(skill).and_then(|()| linter.endings(skill)))
+        });
+        let limit = match outcome {
+            Ok(()) => None,
+            Err(Halt::Limit(limit)) => Some(limit),
+            Err(Halt::TooHard(fault)) => return Err(fault.into()),
+        };
         linter.unused_states();
         linter.lints.sort_by_key(|lint| lint.kind);
-        Ok(linter.lints)
+        Ok((linter.lints, limit))
     }
 }
 
@@ -52,10 +66,18 @@ struct Linter<'a> {
     compiled: &'a Compiled,
     system: &'a System,
     prober: Prober<'a>,
+    may_go_on: &'a dyn Fn() -> Result<(), Limit>,
+    /// How many questions the solver has had.
+    asked: Cell<usize>,
     lints: Vec<Lint>,
 }
 
-type Outcome<T = ()> = Result<T, Diagnostic>;
+enum Halt {
+    Limit(Limit),
+    TooHard(Diagnostic),
+}
+
+type Outcome<T = ()> = Result<T, Halt>;
 
 /// The states from which one of the steps is taken.
 fn sources(steps: Steps) -> Option<Condition> {
@@ -64,9 +86,12 @@ fn sources(steps: Steps) -> Option<Condition> {
 
 impl Linter<'_> {
     fn satisfy(&self, subject: &Label, condition: &Condition) -> Outcome<Option<Example>> {
+        if self.asked.replace(self.asked.get() + 1) >= ALWAYS_ASKED {
+            (self.may_go_on)().map_err(Halt::Limit)?;
+        }
         solve::satisfy(self.system, condition).map_err(|_| {
-            Diagnostic::error(format!("the conditions of {subject} are too hard to lint"))
-                .at(&subject.span, "the solver gave up here")
+            let fault = Diagnostic::error(format!("the conditions of {subject} are too hard to lint"));
+            Halt::TooHard(fault.at(&subject.span, "the solver gave up here"))
         })
     }
 
