@@ -17,6 +17,7 @@ use skillcheck::map::Map;
 use skillcheck::model::Model;
 use skillcheck::pars::{Mission, read_trials};
 use skillcheck::report::{SavedTrace, TextStyle};
+use skillcheck::shard;
 use skillcheck::source::{Diagnostic, Error, Lines, Source};
 use tempfile::TempDir;
 
@@ -25,7 +26,16 @@ static KIND: LazyLock<String> = LazyLock::new(|| std::env::var("KIND").expect("K
 /// Holds the input, and the files that a sample may name.
 static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
     let folder = TempDir::new().unwrap();
-    fs::write(folder.path().join("map.pgm"), "P2 3 2 255 0 254 254 205 254 254").unwrap();
+    let map = "image: map.pgm\nresolution: 1\norigin: [0, 0, 0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.2";
+    for (name, text) in [
+        ("map.pgm", "P2 3 2 255 0 254 254 205 254 254"),
+        ("map.yaml", map),
+        ("spot.rl", include_str!("../../skillsets/spot.rl")),
+        ("jaco.rl", include_str!("../../skillsets/jaco.rl")),
+        ("spot_jaco.props", include_str!("../../properties/spot_jaco.props")),
+    ] {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
     folder
 });
 
@@ -59,7 +69,9 @@ fn read(path: &Path) -> Result<(), Error> {
         }
         "props" => Checker::new(DRONE.clone(), &[Source::read(path)?], &[])?.warnings().for_each(draw),
         "xml" => drop(Checker::new(NET.clone(), &[Source::read(path)?], &[])?),
+        // A mission is never run here, since it may name a program to start.
         "pars" => drop(Mission::read(&Source::read(path)?, &[])?.explain()?),
+        "shard" => drop(shard::merge(&[Source::read(path)?])?),
         "csv" => drop(read_trials(&Source::read(path)?)?),
         "yaml" => drop(Map::read(path)?),
         "json" => {

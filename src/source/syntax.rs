@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use pest::RuleType;
 use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::{Pair, Pairs};
@@ -13,6 +14,8 @@ use super::{Diagnostic, Source, Span, suggest};
 pub const MAX_NESTING: usize = 200;
 /// The largest text in a language that people write, in bytes. Its tree and its model take some hundred times as much.
 const MAX_PROGRAM: usize = 16 << 20;
+/// The most namespace prefixes in an XML file. An element that declares one keeps a copy of all the others.
+const MAX_PREFIXES: usize = 100;
 
 /// Parses `source` from `rule`. `describe` words a rule for "expected ..." messages: a token in backquotes, a phrase
 /// such as "a name", or `None` to leave it out.
@@ -35,6 +38,11 @@ pub fn parse<P: pest::Parser<R>, R: RuleType>(
 
 /// Parses an XML file.
 pub fn parse_xml(source: &Arc<Source>) -> Result<Document<'_>, Diagnostic> {
+    let prefixes = source.text().split("xmlns:").skip(1).map(|rest| rest.split('=').next());
+    if prefixes.unique().nth(MAX_PREFIXES).is_some() {
+        let name = source.name();
+        return Err(Diagnostic::error(format!("{name} has more than the limit of {MAX_PREFIXES} namespace prefixes")));
+    }
     Document::parse(source.text()).map_err(|error| {
         let (text, position) = (source.text(), error.pos());
         let line: usize = text.split_inclusive('\n').take(position.row as usize - 1).map(str::len).sum();

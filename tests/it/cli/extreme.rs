@@ -81,6 +81,7 @@ fn what_expands_without_end_is_refused() {
     read("props", &lets).refuses("expand to more than the limit");
     let functions = copies("function f@@(x) = f@(x) + f@(x)", 60, " ");
     read("pars", &format!("Delay<f60(0)> function f0(x) = x {functions}")).refuses("more than the limit");
+    read("pnml", &(copies(r#"<page xmlns:n@="u@">"#, LONG, "") + &"</page>".repeat(LONG))).refuses("limit of 100");
 
     let folder = Folder::new();
     (0..250).for_each(|at| _ = folder.write(&format!("{at}.rl"), format!("include \"{}.rl\"", (at + 1) % 250)));
@@ -96,6 +97,15 @@ fn huge_numbers_are_refused() {
     for option in ["check fixed.rl --threads", "mission a.pars --runs", "simulate fixed.rl --random"] {
         Folder::new().run(&format!("{option} 99999999999999")).refuses("is not in");
     }
+}
+
+#[test]
+fn a_long_lint_keeps_its_time_limit() {
+    let preconditions = copies("precondition p@: r == A", 1000, " ");
+    let text = format!("skillset s {{ resource r {{ state {{ A B }} initial A }} skill k {{ {preconditions} }} }}");
+    let report = Folder::new().write("a.rl", text).json("lint a.rl --timeout 1ms", 3);
+    assert!(super::each(&report["unknown"], "check").contains(&"never_false"), "{}", report["unknown"]);
+    assert!((1..900).contains(&report["findings"].as_array().unwrap().len()));
 }
 
 #[test]

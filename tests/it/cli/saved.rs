@@ -1,5 +1,7 @@
 //! Every kind of input, as editors, Windows and spreadsheets save it.
 
+use skillcheck::map::{Cell, Map};
+
 use super::{Folder, ROVER};
 
 const PROPERTIES: &str = "/// Fermé en roulant.\nshut = running(drive) => lid == Shut\nfree = AG EF wheels == Free\n";
@@ -15,6 +17,9 @@ const CONTEST: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 <property-set> <property><id>prêt</id><formula><all-paths><globally>
 <is-fireable><transition>départ</transition></is-fireable></globally></all-paths></formula></property></property-set>
 "#;
+const MAP: &str =
+    "# Déjà vu.\nimage: é.pgm\nresolution: 1.0\norigin:\n  - 0\n  - 0\n  - 0\nnegate: 0\noccupied_thresh: 0.65
+free_thresh: 0.2\n";
 const TRACE: &str = "{\n  \"steps\": [{\"action\": \"rover.open\"}, {\"action\": \"rover.drive.start\"}]\n}\n";
 const UPDATES: &str = "{\"action\": \"drive.start\"}\n\n{\"action\": \"déjà\"}\n{\"action\": \"kick\"}\n";
 
@@ -66,6 +71,29 @@ fn each_file_gives_the_clean_result() {
         for (how, saved) in variants(text) {
             let run = folder.write(name, saved).run(command);
             assert_eq!((run.status, &run.out), (status, &clean), "{name} with {how}: {}", run.err);
+        }
+    }
+}
+
+#[test]
+fn a_map_gives_the_clean_result() {
+    let folder = Folder::new();
+    folder.write("é.pgm", "P2 3 1 255 0 205 254");
+    for (how, saved) in variants(MAP) {
+        let map = Map::read(&folder.write("a.yaml", saved).0.path().join("a.yaml")).expect(how);
+        assert_eq!(map.cells(), [Cell::Occupied, Cell::Free, Cell::Free], "{how}");
+    }
+}
+
+#[test]
+fn shards_give_the_clean_result() {
+    let folder = with_inputs();
+    for job in ["mission a.pars --runs 2000", "check rover.rl -p a.props"] {
+        let shard = |at| folder.run(&format!("{job} --shard {at}/2 --format json")).out;
+        let (first, merge) = (shard(0), "merge 0.json 1.json");
+        let clean = folder.write("0.json", &first).write("1.json", shard(1)).run(merge).says("verdict").out;
+        for (how, saved) in variants(&first) {
+            assert_eq!(folder.write("0.json", saved).run(merge).out, clean, "{job} with {how}");
         }
     }
 }

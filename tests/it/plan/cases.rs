@@ -35,7 +35,10 @@ fn a_sensor_sees_a_disc_and_a_blind_robot_feels_its_way() {
     let (plan, _) = run("xxxxx xxxxx xxRxx xxxxx xxxxx", "");
     assert_eq!(plan["robots"][0]["sensed"].as_array().unwrap().len(), 12);
     let (plan, _) = run("RxG ...", "sensor_range = 0");
-    assert_eq!(plan["blocked"], json!([{"tick": 0, "robot": "r1", "move": "E", "mode": "autonomous", "hazard": "obstacle"}]));
+    assert_eq!(
+        plan["blocked"],
+        json!([{"tick": 0, "robot": "r1", "move": "E", "mode": "autonomous", "hazard": "obstacle"}])
+    );
     assert_eq!(plan["verdict"], "holds");
 }
 
@@ -44,7 +47,10 @@ fn walled_goals_are_explained_and_the_others_visited() {
     let (plan, _) = run("G#.R...xG ##.....## ....G.#R# ......#G#", "sensor_range = 1");
     assert_eq!(each(&plan["goals"], "verdict"), ["violated", "violated", "holds", "holds"]);
     let reasons = each(&plan["goals"], "reason");
-    assert_eq!(reasons[..2], ["known obstacles wall it off from every robot", "the obstacle sensed at [0, 7] walls it off from every robot"]);
+    assert_eq!(
+        reasons[..2],
+        ["known obstacles wall it off from every robot", "the obstacle sensed at [0, 7] walls it off from every robot"]
+    );
 }
 
 #[test]

@@ -16,7 +16,10 @@ impl Floor {
 
     pub fn all(&self, kind: u8) -> Vec<Cell> {
         let cells = (0..self.0.len()).cartesian_product(0..self.0[0].len());
-        cells.filter(|&(row, column)| self.0[row][column] == kind).map(|(row, column)| [row as i64, column as i64]).collect()
+        cells
+            .filter(|&(row, column)| self.0[row][column] == kind)
+            .map(|(row, column)| [row as i64, column as i64])
+            .collect()
     }
 
     fn is_free(&self, [row, column]: Cell) -> bool {
@@ -59,7 +62,11 @@ impl Floor {
 
     /// The fewest ticks in which the team can visit every goal and meet the demands, knowing every obstacle.
     pub fn fewest_ticks(&self, demands: &[Demand]) -> Option<usize> {
-        let demands = demands.iter().copied().chain(self.all(b'G').into_iter().map(|goal| Demand::Visit(None, goal))).collect_vec();
+        let demands = demands
+            .iter()
+            .copied()
+            .chain(self.all(b'G').into_iter().map(|goal| Demand::Visit(None, goal)))
+            .collect_vec();
         let start = (self.all(b'R'), Demand::read(&demands, 0, &self.all(b'R'))?);
         let (mut seen, mut open) = (HashSet::from([start.clone()]), VecDeque::from([(start, 0)]));
         while let Some(((cells, memory), ticks)) = open.pop_front() {
@@ -67,7 +74,9 @@ impl Floor {
                 return Some(ticks);
             }
             let moves = cells.iter().map(|&cell| self.next(cell)).multi_cartesian_product();
-            let states = moves.filter(|next| is_apart(&cells, next)).filter_map(|next| Some((next.clone(), Demand::read(&demands, memory, &next)?)));
+            let states = moves
+                .filter(|next| is_apart(&cells, next))
+                .filter_map(|next| Some((next.clone(), Demand::read(&demands, memory, &next)?)));
             open.extend(states.filter(|state| seen.insert(state.clone())).map(|state| (state, ticks + 1)));
         }
         None
@@ -142,7 +151,9 @@ impl Demand {
             Self::Visit(robot, cell) => format!("F {}", atom(robot, cell)),
             Self::Avoid(robot, cell) => format!("never {}", atom(robot, cell)),
             Self::EndAt(robot, cell) => format!("F G {}", atom(robot, cell)),
-            Self::Order(robot, first, then) => format!("not {1} U ({0} and not {1})", atom(robot, first), atom(None, then)),
+            Self::Order(robot, first, then) => {
+                format!("not {1} U ({0} and not {1})", atom(robot, first), atom(None, then))
+            }
             Self::Closes(first, then) => format!("G ({} => G not {})", atom(None, first), atom(None, then)),
             Self::Answer(first, then) => format!("{} leads to {}", atom(None, first), atom(None, then)),
         });

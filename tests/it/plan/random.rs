@@ -40,8 +40,10 @@ fn operator(random: &mut Rng, robots: usize) -> (String, Settings) {
         0 => format!("[operator]\nseed = {}\n", random.u32(..)),
         1 => "[operator]\nfatigue = 1\nrecovery = 0\n[trust]\nthreshold = 0\n".to_owned(),
         2 => {
-            let mut path = |_| (0..random.usize(1..12)).map(|_| random.choice("NESW.".chars().collect_vec()).unwrap()).join("");
-            let lines = (0..2 * robots).map(&mut path).enumerate().map(|(at, path)| format!("r{} {path}", at % robots + 1));
+            let mut path =
+                |_| (0..random.usize(1..12)).map(|_| random.choice("NESW.".chars().collect_vec()).unwrap()).join("");
+            let lines =
+                (0..2 * robots).map(&mut path).enumerate().map(|(at, path)| format!("r{} {path}", at % robots + 1));
             format!("[operator]\nscript = '''\n{}\n'''\n", { lines }.join("\n"))
         }
         _ => String::new(),
@@ -60,7 +62,8 @@ fn every_reachable_goal_is_visited_whatever_the_operator_does() {
         let (operator, settings) = operator(&mut random, floor.all(b'R').len());
         let (plan, _) = run_with(&grid, &format!("sensor_range = {}\n{operator}", random.u8(..4)), &settings);
         let reachable = floor.reachable_goals();
-        let expected = floor.all(b'G').iter().map(|it| if reachable.contains(it) { "holds" } else { "violated" }).collect_vec();
+        let expected =
+            floor.all(b'G').iter().map(|it| if reachable.contains(it) { "holds" } else { "violated" }).collect_vec();
         assert_eq!(each(&plan["goals"], "verdict"), expected, "seed {seed}");
         assert_eq!(plan["verdict"] == "holds", !expected.contains(&"violated"));
         walled += usize::from(plan["verdict"] == "violated");
@@ -96,9 +99,11 @@ fn verdicts_on_requirements_are_those_of_a_plain_joint_search() {
         // A step that cannot be undone may make a task impossible before an obstacle is sensed, or at a human's hand.
         let informed = random.bool();
         let demands = demands(&mut random, &floor, if informed { 6 } else { 5 });
-        let (operator, settings) = if informed { Default::default() } else { operator(&mut random, floor.all(b'R').len()) };
+        let (operator, settings) =
+            if informed { Default::default() } else { operator(&mut random, floor.all(b'R').len()) };
         let range = if informed { 9 } else { random.u8(..2) };
-        let (plan, ticks) = run_with(&grid, &format!("sensor_range = {range}\n{}{operator}", Demand::written(&demands)), &settings);
+        let (plan, ticks) =
+            run_with(&grid, &format!("sensor_range = {range}\n{}{operator}", Demand::written(&demands)), &settings);
         let possible = floor.fewest_ticks(&demands).is_some();
         assert_eq!(plan["verdict"], if possible { "holds" } else { "violated" }, "seed {seed}");
         for (demand, verdict) in demands.iter().zip_eq(each(&plan["requirements"], "verdict")) {
@@ -139,9 +144,11 @@ fn the_product_confirms_the_contracts_and_finds_the_fewest_ticks() {
         let demands = demands(&mut random, &floor, 6);
         let (more, fewest) = (Demand::written(&demands), floor.fewest_ticks(&demands));
         let options = Options { engine: [Engine::Explicit, Engine::Symbolic][seed as usize % 2], ..Options::default() };
-        let (plan, ticks) = run_with(&grid, &more, &Settings { confirm: true, options: options.clone(), ..Settings::default() });
+        let (plan, ticks) =
+            run_with(&grid, &more, &Settings { confirm: true, options: options.clone(), ..Settings::default() });
         assert!(plan["confirmed"] == "holds" || ticks.len() == 1 && plan["verdict"] == "violated", "seed {seed}");
-        let (plan, ticks) = run_with(&grid, &more, &Settings { method: Method::Product, options, ..Settings::default() });
+        let (plan, ticks) =
+            run_with(&grid, &more, &Settings { method: Method::Product, options, ..Settings::default() });
         assert_eq!((plan["verdict"] == "holds").then_some(ticks.len() - 1), fewest, "seed {seed}");
     }
 }

@@ -9,7 +9,9 @@ fn read(text: &str) -> Result<Scenario, Error> {
 
 #[test]
 fn a_grid_may_be_indented_and_written_in_any_kind_of_string() {
-    for text in ["grid = \"\"\"\r\n\r\n    R.x\r\n\t.#G  \r\n  \"\"\"\r\n", "grid = 'R.x\n.#G'", "grid = \"R.x\\n.#G\\n\""] {
+    for text in
+        ["grid = \"\"\"\r\n\r\n    R.x\r\n\t.#G  \r\n  \"\"\"\r\n", "grid = 'R.x\n.#G'", "grid = \"R.x\\n.#G\\n\""]
+    {
         let text = text.replace('\'', "'''");
         assert_eq!(read(&text).unwrap().plan(&Settings::default(), &mut |_| None).grid, ["R.x", ".#G"]);
     }
@@ -19,7 +21,9 @@ fn a_grid_may_be_indented_and_written_in_any_kind_of_string() {
 fn faults_are_shown_where_they_are() {
     let large = format!("grid = '''\nR{}\n{}'''", ".".repeat(2999), ".\n".repeat(2999));
     let crowd = format!("grid = '{}'", "R".repeat(1001));
-    for (text, message) in [("sensor_range = 1", "has no `grid`"), (&large, "past the limit"), (&crowd, "past the limit")] {
+    for (text, message) in
+        [("sensor_range = 1", "has no `grid`"), (&large, "past the limit"), (&crowd, "past the limit")]
+    {
         assert!(read(text).err().unwrap().to_string().contains(message), "{message}");
     }
     let whole = [
@@ -47,7 +51,9 @@ fn faults_are_shown_where_they_are() {
         ("[requirements]\n'é-1' = 'F g1'\nb = '''F\n(g1 and )'''", 5, ")", "unexpected"),
     ];
     let more = more.map(|(text, line, place, message)| (format!("grid = 'RR.G'\n{text}"), line, place, message));
-    for (text, line, place, message) in whole.map(|(text, line, place, message)| (text.to_owned(), line, place, message)).into_iter().chain(more) {
+    for (text, line, place, message) in
+        whole.map(|(text, line, place, message)| (text.to_owned(), line, place, message)).into_iter().chain(more)
+    {
         let error = read(&text).err().unwrap_or_else(|| panic!("{text} is accepted"));
         let span = error.0[0].span().unwrap();
         assert_eq!((span.line(), span.text()), (line, place), "{error}");
@@ -61,7 +67,8 @@ fn a_map_is_cut_into_cells_and_takes_metres() {
     // Six pixels by four, with one occupied at the top and one unknown at the bottom right.
     let pixels = [[254, 254, 0, 254, 254, 254], [254; 6], [254; 6], [254, 254, 254, 254, 254, 205]].concat();
     std::fs::write(folder.path().join("m.pgm"), [&b"P5 6 4 255\n"[..], &pixels].concat()).unwrap();
-    let yaml = "image: m.pgm\nresolution: 0.5\norigin: [-1, 2, 0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n";
+    let yaml =
+        "image: m.pgm\nresolution: 0.5\norigin: [-1, 2, 0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n";
     std::fs::write(folder.path().join("m.yaml"), yaml).unwrap();
     let read = |more: &str| {
         let name = folder.path().join("s.toml").display().to_string();
@@ -73,7 +80,11 @@ fn a_map_is_cut_into_cells_and_takes_metres() {
     assert_eq!(coarse.robots[0].path_metres, [[-0.5, 3.5], [-0.5, 2.5], [0.5, 2.5]]);
     assert_eq!(plan("hidden = [[-0.9, 2.1]]").grid, ["R.#...", "......", "......", "x....#"]);
     assert_eq!(plan("robot_radius = 0.1").grid[1], "......");
-    for (more, message) in [("goals = [[9, 9]]", "not on the map"), ("goals = [[0.2, 3.9]]", "not free"), ("robot_radius = 1.1", "not free")] {
+    for (more, message) in [
+        ("goals = [[9, 9]]", "not on the map"),
+        ("goals = [[0.2, 3.9]]", "not free"),
+        ("robot_radius = 1.1", "not free"),
+    ] {
         assert!(read(more).err().unwrap().to_string().contains(message), "{more}");
     }
 }
