@@ -70,7 +70,8 @@ def beam(room: Room, x: float, y: float, dx: float, dy: float, limit: float) -> 
         half = room[row, column] - 0.4999999
         if half < 0:
             return gone
-        gone = min((column + 0.5 + math.copysign(half, dx) - x) * per_x, (row + 0.5 + math.copysign(half, dy) - y) * per_y)
+        edge_x, edge_y = column + 0.5 + math.copysign(half, dx), row + 0.5 + math.copysign(half, dy)
+        gone = min((edge_x - x) * per_x, (edge_y - y) * per_y)
     return limit
 
 
