@@ -1,17 +1,21 @@
 //! The reachable markings as a [`Space`], whose sets are decision diagrams.
 
 use std::cell::Cell;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::circuit::Chooser;
 use super::forest::Node;
 use super::meter::Stop;
 use super::paths::Origin;
 use super::saturation::Reach;
+use super::sinks::Sinks;
 use super::system::{BACKWARD, Pairs, System};
 use crate::engine::Limit;
 use crate::engine::temporal::Space;
-use crate::net::{Choice, Condition, Net, TransitionId};
+use crate::net::{Choice, Condition, Marking, Net, TransitionId};
 
 /// Garbage is left alone until the forest has this many branches.
 const SMALL_FOREST: usize = 1 << 19;
@@ -33,8 +37,9 @@ pub struct Diagrams<'a> {
     roots: Vec<Set>,
     /// The size of the forest at which garbage is next collected.
     crowded: usize,
-    /// The nodes of `all` by level, if they have been listed since the last collection.
-    levels: Option<Pairs>,
+    /// The nodes, by level, of the sets that have been tested since the last collection.
+    levels: FxHashMap<Node, Pairs>,
+    pub sinks: Sinks,
     /// Serves all unconstrained paths from the initial marking.
     origin: Option<Origin>,
 }
@@ -42,7 +47,8 @@ pub struct Diagrams<'a> {
 impl<'a> Diagrams<'a> {
     pub fn new(system: System<'a>, reachable: Node) -> Self {
         let all = Set(Rc::new(reachable.into()));
-        Self { system, roots: vec![all.clone()], all, crowded: SMALL_FOREST, levels: None, origin: None }
+        let (levels, sinks) = Default::default();
+        Self { system, roots: vec![all.clone()], all, crowded: SMALL_FOREST, levels, sinks, origin: None }
     }
 
     /// Runs an operation, which must fetch its nodes from sets. If it runs out of memory, it gets a second try.
@@ -75,6 +81,36 @@ impl<'a> Diagrams<'a> {
         Ok(set)
     }
 
+    /// Lets the operations that follow do this much work between them. Past it, they end with [`Limit::Memory`].
+    pub fn ration(&mut self, work: u64) {
+        let meter = &mut self.system.forest.meter;
+        meter.ceiling = meter.work.saturating_add(work);
+    }
+
+    /// Whether any member satisfies a condition. After the first test of a set, only the condition's levels are read.
+    pub fn meets(&mut self, set: &Set, condition: &Condition) -> Result<bool, Stop> {
+        self.attempt(|Self { system, levels, .. }| {
+            let Some(test) = system.small_test(condition, true)? else {
+                return Ok(system.filter(set.node(), condition, true)? != Node::EMPTY);
+            };
+            let levels = match levels.entry(set.node()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(system.pairs(set.node(), Node::ANY)?),
+            };
+            system.links(levels, test)
+        })
+    }
+
+    /// One marking of a set that is not empty.
+    pub fn member(&self, set: &Set) -> Marking {
+        let (mut marking, mut node) = (self.system.net.initial(), set.node());
+        for group in &self.system.encoding.order {
+            let branch = self.system.forest.branches(node)[0];
+            (marking[group.index()], node) = (branch.value, branch.edge.node);
+        }
+        marking
+    }
+
     fn forget_unused(&mut self) {
         self.roots.retain(|root| Rc::strong_count(&root.0) > 1);
     }
@@ -84,7 +120,8 @@ impl<'a> Diagrams<'a> {
         let mut nodes: Vec<_> = self.roots.iter().map(Set::node).collect();
         self.system.forest.collect(&mut nodes);
         self.roots.iter().zip(nodes).for_each(|(root, node)| root.0.set(node));
-        (self.levels, self.crowded) = (None, SMALL_FOREST + 2 * self.system.forest.size());
+        self.levels.clear();
+        self.crowded = SMALL_FOREST + 2 * self.system.forest.size();
     }
 }
 
@@ -135,16 +172,11 @@ impl Space for Diagrams<'_> {
     }
 
     fn reaches(&mut self, condition: &Condition) -> Result<bool, Limit> {
-        Ok(self.attempt(|Self { system, all, levels, .. }| {
-            let Some(test) = system.small_test(condition, true)? else {
-                return Ok(system.filter(all.node(), condition, true)? != Node::EMPTY);
-            };
-            let levels = match levels {
-                Some(levels) => levels,
-                None => levels.insert(system.pairs(all.node(), Node::ANY)?),
-            };
-            system.links(levels, test)
-        })?)
+        Ok(self.meets(&self.all(), condition)?)
+    }
+
+    fn is_plainly_always_possible(&mut self, condition: &Condition) -> Result<bool, Limit> {
+        self.lies_ahead_of_every_sink(condition)
     }
 
     fn before(&mut self, from: &Set, into: &Set) -> Result<Set, Limit> {

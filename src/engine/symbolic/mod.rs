@@ -13,6 +13,7 @@ mod paths;
 mod region;
 mod relation;
 mod saturation;
+mod sinks;
 mod system;
 mod tables;
 #[cfg(test)]

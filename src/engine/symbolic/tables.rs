@@ -112,12 +112,6 @@ fn everything(System { forest, encoding, net, .. }: &mut System) -> Result<Node,
     })
 }
 
-/// Lets the operations that follow do this much work between them. Past it, they end with [`Limit::Memory`].
-fn ration(space: &mut Diagrams, work: u64) {
-    let meter = &mut space.system.forest.meter;
-    meter.ceiling = meter.work.saturating_add(work);
-}
-
 /// Each hazard's regions within a domain, unless one takes more than the work allowed.
 fn regions(
     space: &mut Diagrams,
@@ -127,7 +121,7 @@ fn regions(
     distances: fn(&mut Diagrams, &Set, &Set) -> Result<Distances, Limit>,
 ) -> Result<Vec<Regions>, Limit> {
     let hazards = game.hazards.iter().map(|hazard| {
-        ration(space, work);
+        space.ration(work);
         let met = space.filter(domain, hazard)?;
         space.system.follow(game.uncontrollable())?;
         let exposed = space.until(domain, &met)?;
@@ -158,7 +152,7 @@ impl Distances {
 
     /// Step by step, so that the short ones are known even where the long ones are too costly.
     fn layered(space: &mut Diagrams, met: &Set, domain: &Set) -> Result<Self, Limit> {
-        ration(space, LAYER_WORK);
+        space.ration(LAYER_WORK);
         let (mut regions, mut within) = (Vec::new(), met.clone());
         loop {
             regions.push(Region::of(&space.system, within.node(), domain.node())?);

@@ -9,7 +9,7 @@ use crate::engine::budget::Budget;
 use crate::engine::game::Literals;
 use crate::engine::temporal::Space;
 use crate::engine::{Game, Limit, Veto};
-use crate::net::{Condition, Marking};
+use crate::net::Condition;
 
 /// The sizes, in literals, up to which conditions are sought in turn. One way of putting a condition can be
 /// exponentially longer than another, so none is followed far while another may be short.
@@ -85,7 +85,7 @@ fn cover(
     let whole = |case: &Vec<Condition>| Condition::all(case.iter().cloned());
     let (mut cases, mut size, mut left) = (Cases::new(), 0, inside.clone());
     while !space.is_empty(&left) {
-        let marking = member(space, &left);
+        let marking = space.member(&left);
         let holding: Vec<_> = literals.iter().filter(|literal| literal.holds(&marking)).cloned().collect();
         let case = space.ruling_out(outside, &holding)?;
         size += case.len();
@@ -104,14 +104,4 @@ fn cover(
         }
     }
     Ok(Some(cases))
-}
-
-/// One marking of a set that is not empty.
-fn member(Diagrams { system, .. }: &Diagrams, set: &Set) -> Marking {
-    let (mut marking, mut node) = (system.net.initial(), set.node());
-    for group in &system.encoding.order {
-        let branch = system.forest.branches(node)[0];
-        (marking[group.index()], node) = (branch.value, branch.edge.node);
-    }
-    marking
 }

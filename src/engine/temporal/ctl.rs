@@ -49,11 +49,13 @@ impl<'a, S: Space> Solver<'a, S> {
                 self.space.before(&self.space.all(), &next)
             }
             Formula::Eu(kept, goal) => {
-                // Where every state can return to the initial one, whatever is reachable is reachable from everywhere.
-                if let (&Formula::TRUE, Formula::State(goal), false) = (&**kept, &**goal, fair)
-                    && self.home()? == self.space.all()
-                {
-                    return Ok(if self.space.reaches(goal)? { self.space.all() } else { self.space.none() });
+                if let (&Formula::TRUE, Formula::State(goal), false) = (&**kept, &**goal, fair) {
+                    // Where every state can return to the initial one, what is reachable is reachable from everywhere.
+                    if self.home()? == self.space.all() {
+                        return Ok(if self.space.reaches(goal)? { self.space.all() } else { self.space.none() });
+                    } else if self.space.is_plainly_always_possible(goal)? {
+                        return Ok(self.space.all());
+                    }
                 }
                 let goal = self.fairly(goal, fair)?;
                 if self.space.is_empty(&goal) || goal == self.space.all() {

@@ -27,7 +27,10 @@ impl<S: Space> Solver<'_, S> {
             Formula::Eu(_, goal) | Formula::Au(_, goal) if holds(goal)? => return Ok(true),
             Formula::Eu(kept, _) | Formula::Au(kept, _) if !holds(kept)? => return Ok(false),
             Formula::Eu(kept, goal) if **kept == Formula::TRUE && marking == self.initial => {
-                return self.set(goal, fair).map(|goal| !self.space.is_empty(&goal));
+                return match &**goal {
+                    Formula::State(goal) => self.space.reaches(goal),
+                    _ => self.set(goal, fair).map(|goal| !self.space.is_empty(&goal)),
+                };
             }
             Formula::Ex(next) if self.space.net().circuit.is_none() => {
                 let successors = self.space.net().successors(marking).take(looks + 1).collect_vec();

@@ -11,6 +11,9 @@ use crate::engine::Limit;
 use crate::logic::Automaton;
 use crate::net::Condition;
 
+/// Fairness conditions are tried all at once from this many on.
+const MANY: usize = 4;
+
 /// For each state of the automaton, a set of the net's states.
 pub type Sets<S> = Vec<<S as Space>::Set>;
 
@@ -33,7 +36,11 @@ pub enum Duty<'a> {
     Visit(&'a Condition),
 }
 
-impl Duty<'_> {
+impl<'a> Duty<'a> {
+    fn condition(self) -> Option<&'a Condition> {
+        if let Self::Visit(condition) = self { Some(condition) } else { None }
+    }
+
     pub fn is_done_by<S: Space>(self, taken: &Move<S>) -> bool {
         !matches!(self, Self::Keep(promise) if taken.postponed.contains(&promise))
     }
@@ -107,23 +114,43 @@ impl<'a, S: Space> Product<'a, S> {
         for step in self.chosen(&component.moves) {
             core[step.from] = space.or(&core[step.from], &step.label)?;
         }
-        let mut undisturbed = 0;
         // Stepping comes last: the other duties prune faster, and mostly leave it nothing to do.
-        for &duty in component.duties.iter().cycle() {
-            if undisturbed == component.duties.len() || component.states.iter().all(|&at| space.is_empty(&core[at])) {
+        let chores: Vec<_> = component.duties.chunk_by(|a, b| a.condition().and(b.condition()).is_some()).collect();
+        let mut undisturbed = 0;
+        for duties in chores.iter().cycle() {
+            if undisturbed == chores.len() || component.states.iter().all(|&at| space.is_empty(&core[at])) {
                 break;
             }
-            let next = match duty {
-                Duty::Step => self.endless(space, component, core.clone())?,
-                _ => {
-                    let goal = self.doing(space, component, duty, &core)?;
-                    if goal == core { goal } else { self.reach(space, &component.moves, &core, goal, &mut drop)? }
-                }
-            };
+            let next = self.dutiful(space, component, duties, &core)?;
             undisturbed = if next == core { undisturbed + 1 } else { 0 };
             core = next;
         }
         Ok(core)
+    }
+
+    /// Drops the states of `core` that cannot do one duty, or each of several visits in turn.
+    ///
+    /// A fleet has a fairness condition for each skill, and few of them drop anything. One search shows that of a
+    /// whole list, if every state can meet its conditions all at once.
+    fn dutiful(&self, space: &mut S, component: &Component, duties: &[Duty], core: &Sets<S>) -> Result<Sets<S>, Limit> {
+        let mut able = |duty: Duty| {
+            let goal = self.doing(space, component, duty, core)?;
+            if goal == *core { Ok(goal) } else { self.reach(space, &component.moves, core, goal, &mut drop) }
+        };
+        match duties {
+            [Duty::Step] => return self.endless(space, component, core.clone()),
+            &[duty] => return able(duty),
+            _ if duties.len() < MANY => {}
+            _ if able(Duty::Visit(&Condition::all(duties.iter().filter_map(|it| it.condition()).cloned())))?
+                == *core =>
+            {
+                return Ok(core.clone());
+            }
+            _ => {}
+        }
+        let (early, late) = duties.split_at(duties.len() / 2);
+        let core = self.dutiful(space, component, early, core)?;
+        self.dutiful(space, component, late, &core)
     }
 
     /// Drops states of `core` from which every path leaves it.

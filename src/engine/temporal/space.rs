@@ -26,6 +26,11 @@ pub trait Space {
     /// Whether any state satisfies a condition.
     fn reaches(&mut self, condition: &Condition) -> Result<bool, Limit>;
 
+    /// Whether it is known without a search that every state leads to one which satisfies a condition.
+    fn is_plainly_always_possible(&mut self, _: &Condition) -> Result<bool, Limit> {
+        Ok(false)
+    }
+
     /// The states of `from` that have a step into `into`.
     fn before(&mut self, from: &Self::Set, into: &Self::Set) -> Result<Self::Set, Limit>;
 

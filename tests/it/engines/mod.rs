@@ -26,7 +26,14 @@ fn compare(net: &Net, seed: u64) -> bool {
     let Some(graph) = Graph::of(net, 600) else { return false };
     let counts = Counts { states: graph.edges.len().into(), edges: graph.edges.concat().len().into() };
     let mut asker = Asker { net, random: Rng::with_seed(seed) };
-    let (fairness, questions) = (Vec::from_iter((0..seed % 3).map(|_| asker.condition(1))), asker.questions());
+    // Long lists of fairness conditions, and of goals that must stay possible, have shortcuts of their own.
+    let mut fairness = Vec::from_iter((0..seed % 3).map(|_| asker.condition(1)));
+    let mut questions = asker.questions();
+    if seed.is_multiple_of(2) {
+        fairness.extend((0..seed % 9).map(|_| asker.condition(1) | asker.condition(0)));
+        let possible = |_| Formula::from(asker.condition(0)).ef().ag();
+        questions.extend((0..16).map(possible).map(|formula| Question::Ctl { formula, fair: false, traced: false }));
+    }
     let runs = [options(Engine::Explicit, 1), options(Engine::Symbolic, 1), options(Engine::Auto, 2)].map(|options| {
         assert_eq!(engine::count(net, &options).as_ref(), Ok(&counts), "seed {seed}, {:?}", options.engine);
         engine::answer(net, &fairness, &questions, &options)
