@@ -22,6 +22,32 @@ fn init_finds_the_skillsets_and_keeps_a_property_file() {
 }
 
 #[test]
+fn every_example_is_whole_and_its_commands_run() {
+    let listed = Folder::new().run("init --example none").exits(2).err;
+    let names = listed.split_once("values: ").and_then(|(_, names)| names.split_once(']')).unwrap().0;
+    assert!(names.contains("go_to, drone"));
+    for name in names.split(", ") {
+        let folder = Folder::new();
+        let written = folder.run(&format!("init --example {name}")).exits(0).says("Try: skillcheck").out;
+        for command in written.lines().filter_map(|line| line.strip_prefix("  skillcheck ")) {
+            let (command, input) = command.split_once(" < ").map_or((command, None), |(it, file)| (it, Some(file)));
+            let brief = if command.starts_with("mission") { "--runs 100 --method sampler" } else { "" };
+            let run = folder.feed(&format!("{command} {brief}"), &input.map(|it| folder.read(it)).unwrap_or_default());
+            assert!(run.status != 2 && !run.out.is_empty(), "{command}: {}", run.err);
+        }
+    }
+}
+
+#[test]
+fn an_example_replaces_nothing() {
+    let folder = Folder::new();
+    folder.run("init --example spot_jaco").exits(0);
+    folder.run("check").says("action_guard");
+    folder.write("jaco.rl", "// mine").run("init --example traps").refuses("jaco.rl already exists");
+    assert!(folder.read("jaco.rl") == "// mine" && !folder.0.path().join("traps.pars").exists());
+}
+
+#[test]
 fn paths_start_from_the_project_file_wherever_the_command_is_run() {
     let folder = Folder::new();
     folder.write(
