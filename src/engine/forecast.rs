@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use super::budget::Budget;
 use super::explicit::Lookahead;
 use super::symbolic::Tables;
-use super::{Game, Limit, Options};
+use super::{Game, Limit, Options, Successors};
+use crate::net::Marking;
 
 /// How far a search looks ahead. It always takes one step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,8 +22,8 @@ pub struct Horizon {
 pub struct Situation<'a> {
     /// The marking itself, if it is valid and known in full.
     pub present: Option<&'a [u32]>,
-    /// The valid marking after each possible step, and whether that step is expected.
-    pub next: &'a [(&'a [u32], bool)],
+    /// The valid marking after each possible step.
+    pub next: &'a Successors,
 }
 
 /// How one hazard looks from one marking. `None` is what a horizon hides.
@@ -67,7 +68,7 @@ impl Forecaster {
         self.tabulate_from(&[], patience)
     }
 
-    fn tabulate_from(&mut self, strays: &[&[u32]], patience: Duration) -> Result<(), Limit> {
+    fn tabulate_from(&mut self, strays: &[Marking], patience: Duration) -> Result<(), Limit> {
         let options = Options { deadline: Instant::now().checked_add(patience), memory: self.memory, ..<_>::default() };
         self.patience = None;
         self.tables = Some(Tables::new(&self.game, strays, &Budget::new(&options))?);
@@ -88,8 +89,8 @@ impl Forecaster {
     /// A forecast for each hazard.
     pub fn forecast(&mut self, situation: Situation) -> Vec<Forecast> {
         let roots = match situation.present {
-            Some(present) => vec![present],
-            None => situation.next.iter().map(|&(marking, _)| marking).collect(),
+            Some(present) => vec![present.to_vec()],
+            None => situation.next.map(|marking, _| marking.to_vec()).collect(),
         };
         let covered = self.tables.as_ref().is_some_and(|tables| roots.iter().all(|root| tables.covers(root)))
             || self.patience.is_some_and(|patience| self.tabulate_from(&roots, patience).is_ok());
@@ -133,11 +134,14 @@ mod tests {
     fn tables_of_reachable_markings_are_redone_for_one_outside_them() {
         let [mut wide, mut narrow] = [(); 2].map(|()| Forecaster::new(game(), Horizon::default(), None));
         wide.tabulate(Duration::MAX).unwrap();
-        narrow.tabulate_from(&[&[2, 2]], Duration::MAX).unwrap();
+        narrow.tabulate_from(&[vec![2, 2]], Duration::MAX).unwrap();
         assert!(!narrow.tables.as_ref().unwrap().covers(&[2, 3]));
         for marking in (0..8).cartesian_product(0..8).map(<[u32; 2]>::from) {
-            let next = wide.game.net.successors(&marking).map(|(_, next)| next).collect_vec();
-            let next = next.iter().map(|next| (&next[..], true)).collect_vec();
+            let mut next = Successors::default();
+            next.begin(&marking);
+            for (_, after) in wide.game.net.successors(&marking) {
+                next.add(&[GroupId(0), GroupId(1)], true, |marking| marking.copy_from_slice(&after));
+            }
             let situation = Situation { present: Some(&marking), next: &next };
             assert_eq!(narrow.forecast(situation), wide.forecast(situation));
             assert_eq!(narrow.is_reachable(&marking), Some(marking[0] >= 2 && [2, 4, 6].contains(&marking[1])));

@@ -9,7 +9,7 @@ use fixedbitset::FixedBitSet;
 
 use super::partial::{Hazards, Partial};
 use crate::engine::budget::Budget;
-use crate::engine::{Forecast, Game, Horizon, Outlook};
+use crate::engine::{Forecast, Game, Horizon, Outlook, Successors};
 
 /// The states that are expanded between two looks at the clock.
 const STRIDE: usize = 256;
@@ -44,7 +44,7 @@ impl Lookahead {
         Self { graph, horizon, budget, queue: Vec::new(), followed: 0, bounds: Vec::new(), trails }
     }
 
-    pub fn forecast(&mut self, next: &[(&[u32], bool)]) -> Vec<Forecast> {
+    pub fn forecast(&mut self, next: &Successors) -> Vec<Forecast> {
         if self.trails.is_empty() {
             return Vec::new();
         }
@@ -53,8 +53,9 @@ impl Lookahead {
         if self.graph.len() > SPARE_STATES + 4 * self.queue.len() || !self.has_room() {
             self.graph.clear();
         }
-        let roots = self.graph.enter(next.iter().map(|&(marking, _)| marking));
-        let expected: Vec<_> = roots.iter().zip(next).filter_map(|(&root, next)| next.1.then_some(root)).collect();
+        let next: Vec<_> = next.map(|marking, expected| (marking.to_vec(), expected)).collect();
+        let roots = self.graph.enter(next.iter().map(|(marking, _)| &marking[..]));
+        let expected: Vec<_> = roots.iter().zip(&next).filter_map(|(&root, next)| next.1.then_some(root)).collect();
 
         // Distances count from the expected steps alone. Half of the time is kept for drawing conclusions.
         let alike = expected.len() == roots.len();

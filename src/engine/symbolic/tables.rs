@@ -10,7 +10,7 @@ use super::{explore, on_deep_stack};
 use crate::engine::budget::Budget;
 use crate::engine::temporal::Space;
 use crate::engine::{Forecast, Game, Limit, Outlook, Situation};
-use crate::net::{Net, Transition};
+use crate::net::{Marking, Net, Transition};
 
 /// The work that one hazard may take over all valid markings, before the tables settle for the reachable ones.
 const WIDE_WORK: u64 = 1 << 21;
@@ -39,7 +39,7 @@ struct Distances {
 
 impl Tables {
     /// Covers all that possible steps lead to from the initial marking and from `strays`, and more if that is cheap.
-    pub fn new(game: &Game, strays: &[&[u32]], budget: &Budget) -> Result<Self, Limit> {
+    pub fn new(game: &Game, strays: &[Marking], budget: &Budget) -> Result<Self, Limit> {
         if game.net.state_groups().next().is_none() {
             return Err(Limit::Beyond("there is no resource or skill".to_owned()));
         }
@@ -82,9 +82,8 @@ impl Tables {
 
     pub fn forecast(&self, Situation { present, next }: Situation) -> Vec<Forecast> {
         let forecasts = self.hazards.iter().map(|Regions { distances, inevitable, exposed }| {
-            let expected = next.iter().filter(|(_, expected)| *expected);
-            let by_steps = || expected.filter_map(|(marking, _)| Some(1 + distances.of(marking)?)).min();
-            let after = next.iter().map(|(marking, _)| Outlook {
+            let by_steps = || next.map(|marking, expected| Some(1 + distances.of(marking).filter(|_| expected)?)).flatten().min();
+            let after = next.map(|marking, _| Outlook {
                 inevitable: Some(inevitable.contains(marking)),
                 exposed: Some(exposed.contains(marking)),
             });

@@ -150,7 +150,7 @@ impl Monitor {
 
     /// Goes to a state, by `action` if that leads there.
     fn arrive(&mut self, state: Marking, action: Option<TransitionId>) -> &Reading {
-        let mut ways = self.rules.direct_ways(self.marking(), self.settled, self.watches[0].successors(), &state);
+        let mut ways = self.rules.direct_ways(self.marking(), self.settled, self.watches[0].leading_to(&state), &state);
         if ways.iter().any(|way| action.is_some() && way.last() == action.as_ref()) {
             ways.retain(|way| way.last() == action.as_ref());
         }

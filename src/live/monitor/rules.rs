@@ -71,16 +71,16 @@ impl Rules {
         self.after(&steps, marking, self.is_settled(marking)).map(|_| steps)
     }
 
-    /// The ways from one state to another that have at most one published step. `successors` are those of `from`.
-    pub fn direct_ways<'a>(
+    /// The ways from one state to another that have at most one published step. `single` are the steps that lead there.
+    pub fn direct_ways(
         &self,
         from: &[u32],
         settled: bool,
-        successors: impl Iterator<Item = (TransitionId, &'a [u32])>,
+        single: impl Iterator<Item = TransitionId>,
         to: &[u32],
     ) -> Vec<Vec<TransitionId>> {
         let mut ways = Vec::from_iter((from == to).then(Vec::new));
-        ways.extend(successors.filter(|&(_, next)| next == to).map(|(action, _)| vec![action]));
+        ways.extend(single.map(|action| vec![action]));
 
         let now_in = |phase: u32| {
             let phases = move |it: &Interrupt| (from[it.phase.index()], to[it.phase.index()]);

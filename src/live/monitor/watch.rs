@@ -2,9 +2,9 @@
 
 use super::names::Names;
 use super::rules::Rules;
-use crate::engine::{Forecast, Forecaster, Outlook, Situation};
+use crate::engine::{Forecast, Forecaster, Outlook, Situation, Successors};
 use crate::logic::View;
-use crate::net::{Condition, GroupId, Marking, Note, TransitionId, Update};
+use crate::net::{Condition, Footprint, GroupId, Marking, Note, TransitionId, Update};
 use crate::report::{Prediction, Status};
 
 /// An action that the managers would accept now.
@@ -25,14 +25,19 @@ pub struct Watch {
     /// Whether those observers are known. No later marking depends on them.
     observed: bool,
     offers: Vec<Offer>,
-    /// The marking after each offer, end to end.
-    next: Vec<u32>,
+    /// The marking after each offer.
+    next: Successors,
+    /// By action: the groups that it can change in a settled state.
+    written: Vec<Vec<GroupId>>,
 }
 
 impl Watch {
     pub fn new(forecaster: Forecaster, view: &View, positions: Vec<usize>) -> Self {
         let (flags, marking) = (view.flags.clone(), view.net.initial());
-        Self { forecaster, positions, flags, marking, observed: true, offers: Vec::new(), next: Vec::new() }
+        let transitions = forecaster.game().net.transitions.iter();
+        let written = transitions.map(|it| Footprint::of(&it.guard, &it.updates).written).collect();
+        let (offers, next) = Default::default();
+        Self { forecaster, positions, flags, marking, observed: true, offers, next, written }
     }
 
     pub fn marking(&self) -> &[u32] {
@@ -43,9 +48,9 @@ impl Watch {
         self.forecaster.is_reachable(marking)
     }
 
-    /// The steps from the marking of the last prediction.
-    pub fn successors(&self) -> impl Iterator<Item = (TransitionId, &[u32])> {
-        self.offers.iter().map(|offer| offer.action).zip(self.next.chunks_exact(self.marking.len()))
+    /// The steps from the marking of the last prediction to another.
+    pub fn leading_to(&self, marking: &[u32]) -> impl Iterator<Item = TransitionId> + use<'_> {
+        self.next.leading_to(marking).map(|offer| self.offers[offer].action)
     }
 
     /// Goes to a state by steps that are not known.
@@ -81,21 +86,20 @@ impl Watch {
 
     /// Brings its own invariants up to date, among all the predictions.
     pub fn predict(&mut self, rules: &Rules, settled: bool, names: &Names, predictions: &mut [Prediction]) {
-        let (game, width, mut next) = (self.forecaster.game(), self.marking.len(), std::mem::take(&mut self.next));
+        let (game, mut next) = (self.forecaster.game(), std::mem::take(&mut self.next));
+        let anything = (!settled).then(|| (0..self.marking.len() as u32).map(GroupId).collect());
         self.offers.clear();
-        next.clear();
+        next.begin(&self.marking);
         for action in rules.enabled(&self.marking) {
             let expected = game.net[action].guard.holds(&self.marking);
             self.offers.push(Offer { action, expected, controllable: game.controllable[action.index()] });
-            let start = next.len();
-            next.extend_from_slice(&self.marking);
-            self.step(action, &mut next[start..], rules, settled);
+            let written = anything.as_ref().unwrap_or(&self.written[action.index()]);
+            next.add(written, expected, |marking| self.step(action, marking, rules, settled));
         }
         self.next = next;
 
-        let next: Vec<_> = self.next.chunks_exact(width).zip(self.offers.iter().map(|offer| offer.expected)).collect();
         let present = (settled && self.observed).then_some(&self.marking[..]);
-        let forecasts = self.forecaster.forecast(Situation { present, next: &next });
+        let forecasts = self.forecaster.forecast(Situation { present, next: &self.next });
         for ((forecast, hazard), &position) in
             forecasts.iter().zip(&self.forecaster.game().hazards).zip(&self.positions)
         {
@@ -148,8 +152,8 @@ impl Watch {
     /// A shortest path, of this many steps, to the violation of the invariant at a position, if that is one of its own.
     pub fn path(&self, position: usize, steps: u32) -> Option<Vec<TransitionId>> {
         let hazard = self.positions.iter().position(|&own| own == position)?;
-        let first = self.successors().zip(&self.offers).filter(|(_, offer)| offer.expected);
-        let mut choices: Vec<_> = first.map(|((action, next), _)| (action, next.to_vec())).collect();
+        let first = self.offers.iter().zip(self.next.map(|next, _| next.to_vec())).filter(|(offer, _)| offer.expected);
+        let mut choices: Vec<_> = first.map(|(offer, next)| (offer.action, next)).collect();
         let path = (0..steps).rev().map(|left| {
             let (action, next) =
                 choices.drain(..).find(|(_, next)| self.forecaster.remaining(hazard, next) == Some(left))?;
