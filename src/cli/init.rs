@@ -69,7 +69,8 @@ fn write_project(project: &Project) -> Result<(), Diagnostic> {
 /// Writes nothing if that would replace a file of the user's. Some examples share files, which is no harm.
 fn write_example(example: Example) -> Outcome {
     let contents = example.files();
-    let is_users = |path: &Path, content| path.symlink_metadata().is_ok() && fs::read(path).ok().as_deref() != Some(content);
+    let is_users =
+        |path: &Path, content| path.symlink_metadata().is_ok() && fs::read(path).ok().as_deref() != Some(content);
     if let Some((path, _)) = contents.iter().find(|(path, content)| is_users(path, content)) {
         let fault = Diagnostic::error(format!("{} already exists", path.display()));
         return Err(fault.help("try the example in an empty folder".to_owned()).into());
@@ -91,8 +92,7 @@ fn write_example(example: Example) -> Outcome {
 }
 
 fn skillsets_here() -> Result<Vec<PathBuf>, Diagnostic> {
-    let entries =
-        fs::read_dir(".").map_err(|cause| Diagnostic::error(format!("cannot list this folder: {cause}")))?;
+    let entries = fs::read_dir(".").map_err(|cause| Diagnostic::error(format!("cannot list this folder: {cause}")))?;
     let names = entries.flatten().map(|entry| PathBuf::from(entry.file_name()));
     let mut found: Vec<PathBuf> = names.filter(|name| name.extension().is_some_and(|ending| ending == "rl")).collect();
     found.sort();

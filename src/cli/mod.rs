@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod console;
 mod diff;
+mod examples;
 mod explore;
 mod export;
 mod files;

@@ -8,11 +8,13 @@ mod budget;
 mod explicit;
 mod forecast;
 mod game;
+mod options;
 mod pages;
 mod question;
 mod race;
 mod signals;
 mod slices;
+mod successors;
 mod symbolic;
 mod temporal;
 
@@ -20,15 +22,23 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub use explicit::Quest;
-pub use forecast::{Forecast, Forecaster, Horizon, Outlook, Situation};
-pub use game::{Game, Literals, Veto};
-pub use question::*;
+pub use forecast::Horizon;
+pub use options::{Counts, Engine, Limit, Options, Progress};
+// What the inner layers ask with.
+#[doc(hidden)]
+pub use {
+    explicit::Quest,
+    forecast::{Forecast, Forecaster, Outlook, Situation},
+    game::{Game, Literals, Veto},
+    question::*,
+    successors::Successors,
+};
 
 use crate::net::{Condition, Folding, Net, TransitionId, Unbounded};
 use board::Board;
 
 /// Counts the reachable states and their edges.
+#[doc(hidden)]
 pub fn count(net: &Net, options: &Options) -> Result<Counts, Limit> {
     let counts = OnceLock::new();
     let outcome = run(net, &[], &[], &Board::new(0, true), Some(&counts), options);
@@ -36,6 +46,7 @@ pub fn count(net: &Net, options: &Options) -> Result<Counts, Limit> {
 }
 
 /// Answers each question. `fairness` lists the conditions that fair infinite paths satisfy infinitely often.
+#[doc(hidden)]
 pub fn answer(net: &Net, fairness: &[Condition], questions: &[Question], options: &Options) -> Vec<Answer> {
     let search = |net: &Net, questions: &[Question]| {
         options.progress.asked.fetch_add(questions.len() as u64, Relaxed);

@@ -51,7 +51,8 @@ impl Successors {
 
     /// The positions of the steps that lead to a marking.
     pub fn leading_to(&self, to: &[u32]) -> impl Iterator<Item = usize> + use<'_> {
-        let wanted: Vec<_> = to.iter().copied().enumerate().filter(|&(group, value)| value != self.from[group]).collect();
+        let wanted: Vec<_> =
+            to.iter().copied().enumerate().filter(|&(group, value)| value != self.from[group]).collect();
         (0..self.steps.len()).filter(move |&step| self.changes[self.steps[step].0.clone()] == wanted)
     }
 }
