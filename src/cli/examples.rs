@@ -74,7 +74,7 @@ impl Example {
                 &["mission traps.pars", "check traps.pars"],
             ),
             Self::Controller => {
-                (files!("examples/controllers": ["shr100.strl", "p1.props"]), &["check shr100.strl -p p1.props"])
+                (files!("examples/controllers": ["shr100.strl", "p2.props"]), &["check shared=shr100.strl -p p2.props"])
             }
             Self::Team => (files!("examples/plans": ["team.toml"]), &["plan team.toml --html report.html"]),
         }

@@ -32,7 +32,7 @@ fn compare(net: &Net, seed: u64) -> bool {
     if seed.is_multiple_of(2) {
         fairness.extend((0..seed % 9).map(|_| asker.condition(1) | asker.condition(0)));
         let possible = |_| Formula::from(asker.condition(0)).ef().ag();
-        questions.extend((0..16).map(possible).map(|formula| Question::Ctl { formula, fair: false, traced: false }));
+        questions.extend((0..16).map(possible).map(|formula| Question::Ctl { formula, fair: false, traced: true }));
     }
     let runs = [options(Engine::Explicit, 1), options(Engine::Symbolic, 1), options(Engine::Auto, 2)].map(|options| {
         assert_eq!(engine::count(net, &options).as_ref(), Ok(&counts), "seed {seed}, {:?}", options.engine);
