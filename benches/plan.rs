@@ -99,12 +99,16 @@ fn modes() {
         [("`team.toml`", &|_| team.text().to_owned()), ("random, 40 by 40", &|seed| floor(40, 3, 6, 5, seed))];
     header(&["floor", "mode", "moves", "ticks", "blocked moves", "manual ticks"]);
     for (name, floor) in floors {
-        for (label, mode) in
-            [("always manual", Some(Mode::Manual)), ("always autonomous", Some(Mode::Autonomous)), ("by trust", None)]
-        {
+        let (tires, rested) = (Fatigue::default(), Fatigue { tiring: 0.0, ..Fatigue::default() });
+        for (label, mode, operator) in [
+            ("always manual, never tiring", Some(Mode::Manual), rested),
+            ("always manual", Some(Mode::Manual), tires),
+            ("by trust", None, tires),
+            ("always autonomous", Some(Mode::Autonomous), tires),
+        ] {
             let run = |seed| {
                 let mut scenario = read(&floor(seed));
-                scenario.operator = Operator::Fatigue(Fatigue { seed, ..Fatigue::default() });
+                scenario.operator = Operator::Fatigue(Fatigue { seed, ..operator });
                 scenario.plan(&Settings { mode, ..Settings::default() }, &mut |_| None)
             };
             let plans = (0..RUNS).map(run).collect_vec();

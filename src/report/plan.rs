@@ -113,8 +113,7 @@ impl Terms {
 
 impl Goal {
     pub(super) fn fate(&self) -> String {
-        let visit =
-            self.robot.as_ref().zip(self.tick).map(|(robot, tick)| format!("visited by {robot} at tick {tick}"));
+        let visit = self.robot.as_ref().zip(self.tick).map(|(robot, tick)| format!("by {robot} at tick {tick}"));
         visit.or(self.reason.clone()).unwrap_or_default()
     }
 

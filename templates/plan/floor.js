@@ -6,7 +6,9 @@ const floor = document.getElementById("floor");
 const OFFSETS = { N: [-1, 0], E: [0, 1], S: [1, 0], W: [0, -1], ".": [0, 0] };
 
 const colour = name => getComputedStyle(document.documentElement).getPropertyValue(name);
-const hue = robot => `hsl(${(215 + robot * 137.5) % 360} 70% 48%)`;
+// Red, green and purple are for obstacles and goals.
+const HUES = ["#2470d6", "#e07b00", "#0b9aa6", "#d6409f", "#8a6d3b", "#5b5bd6", "#7d8c00", "#6b7f99"];
+const hue = robot => HUES[robot % HUES.length];
 const stepped = ([row, column], letter) => [row + OFFSETS[letter][0], column + OFFSETS[letter][1]];
 const contractsOf = Map.groupBy([...plan.contracts, ...plan.renewals], terms => terms.robot);
 const robotNumber = name => Number(name.slice(1)) - 1;

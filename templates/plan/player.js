@@ -27,7 +27,8 @@ const [LEFT, RIGHT, TOP, BOTTOM] = [36, 410, 10, 176];
 const across = tick => LEFT + (RIGHT - LEFT) * tick / Math.max(last, 1);
 function drawTrust() {
   const { threshold } = plan.trust_model;
-  const [low, high] = [plan.trust.reduce((a, b) => Math.min(a, b), Math.min(0, threshold)), plan.trust.reduce((a, b) => Math.max(a, b), Math.max(1, threshold))];
+  const [least, most] = [Math.min, Math.max].map(pick => plan.trust.reduce((a, b) => pick(a, b), threshold));
+  const [low, high] = [Math.floor(5 * least - 0.01) / 5, Math.ceil(5 * most - 1e-9) / 5];
   const up = trust => BOTTOM - (BOTTOM - TOP) * (trust - low) / (high - low);
   const rule = (trust, style) => add(chart, "line", { x1: LEFT, x2: RIGHT, y1: up(trust), y2: up(trust), style });
   for (const run of plan.mode.slice(0, last).map(mode => mode[0]).join("").matchAll(/m+/g)) {
@@ -37,7 +38,7 @@ function drawTrust() {
   for (const part of [0, 0.25, 0.5, 0.75, 1]) {
     const [trust, tick] = [low + part * (high - low), Math.round(part * last)];
     rule(trust, "stroke: var(--faint); opacity: 0.2");
-    add(chart, "text", { x: LEFT - 5, y: up(trust) + 4, "text-anchor": "end" }, Number(trust.toPrecision(2)));
+    add(chart, "text", { x: LEFT - 5, y: up(trust) + 4, "text-anchor": "end" }, Number(trust.toPrecision(3)));
     add(chart, "text", { x: across(tick), y: BOTTOM + 16, "text-anchor": part === 1 ? "end" : "middle" }, tick);
   }
   rule(threshold, "stroke: var(--doubt); stroke-width: 1.5; stroke-dasharray: 5 4");

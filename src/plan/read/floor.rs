@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::{File, MAX_CELLS, MAX_GOALS, MAX_ROBOTS, Point, Text};
 use crate::map::{self, Map};
-use crate::plan::grid::{Cell, Grid, Ground};
+use crate::plan::grid::{Cell, Grid, Ground, distance};
 use crate::plan::rules::Place;
 use crate::source::{Diagnostic, Span};
 
@@ -122,7 +122,11 @@ pub fn of_map(text: Text, path: &Spanned<String>, file: &File) -> Result<Floor, 
                 Ground::Hidden => format!("this {noun} is in the cell of a hidden obstacle"),
                 Ground::Wall => format!("this {noun}'s cell is not free all over"),
             };
-            let help = "move the point, or give a smaller `cell_size`".to_owned();
+            let all = iproduct!(0..frame.size[0], 0..frame.size[1]).map(Cell::from);
+            let free = all.filter(|&other| ground[index(other)] == Ground::Free && !cells.contains(&other));
+            let nearest = free.min_by_key(|&other| distance(cell, other)).map(|other| frame.metres(other));
+            let moved = nearest.map(|point| format!(", or move the point: {point:?} is free")).unwrap_or_default();
+            let help = format!("give a smaller `cell_size` or `robot_radius`{moved}");
             return Err(Diagnostic::error(fault).at(&text.span(point), format!("in the cell {cell:?}")).help(help));
         }
         Ok(Vec::from_iter(cells))

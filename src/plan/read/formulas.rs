@@ -18,6 +18,7 @@ use crate::source::{Diagnostic, Error, Source, suggest};
 
 /// The most goals and zones that requirements may name.
 const MAX_PLACES: usize = 256;
+const MAX_REQUIREMENTS: usize = 1000;
 
 const WORDS: [&str; 17] = [
     "not", "and", "or", "U", "R", "always", "never", "possible", "after", "until", "leads", "to", "true", "false",
@@ -56,6 +57,8 @@ pub fn read(text: Text, table: &Table, floor: &Floor, zones: &[Place]) -> Result
     if table.is_empty() {
         return Ok(Rules::new(&floor.grid, robots, Vec::new(), Vec::new(), Vec::new()));
     }
+    let too_many = format!("there are more requirements than the limit of {MAX_REQUIREMENTS}");
+    text.refuse([table.keys().nth(MAX_REQUIREMENTS).map(Spanned::span)], &too_many)?;
     let goals = floor.goals.iter().enumerate().map(|(at, &cell)| Place { name: goal_name(at), corners: [cell; 2] });
     let known = zones.iter().cloned().chain(goals).map(|place| (place.name.clone(), place)).collect();
     let places = named(text, table, &known, robots)?.into_iter().map(|at| known[at].clone()).collect_vec();
@@ -71,8 +74,11 @@ pub fn read(text: Text, table: &Table, floor: &Floor, zones: &[Place]) -> Result
     }
     let files = [Source::new("places", lets), as_properties(text, table)];
     let read = Requirements::read(Inputs { files: &files, ..Inputs::default() }, &net, &vocabulary)?;
-    if let Some(stray) = read.properties.get(table.len()) {
-        return Err(Diagnostic::error("a requirement is one formula").at(&stray.span, "this is a second").into());
+    for formula in table.values() {
+        let own = read.properties.iter().filter(|property| formula.span().contains(&property.span.range.start));
+        if own.exactly_one().is_err() {
+            return Err(Diagnostic::error("a requirement is one formula").at(&text.span(formula), "here").into());
+        }
     }
 
     let (mut requirements, mut clauses) = (Vec::new(), Vec::new());
