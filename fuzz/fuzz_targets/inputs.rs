@@ -16,6 +16,7 @@ use skillcheck::live::{Monitor, Setup, ros};
 use skillcheck::map::Map;
 use skillcheck::model::Model;
 use skillcheck::pars::{Mission, read_trials};
+use skillcheck::plan::{Scenario, Settings};
 use skillcheck::report::{SavedTrace, TextStyle};
 use skillcheck::shard;
 use skillcheck::source::{Diagnostic, Error, Lines, Source};
@@ -74,6 +75,12 @@ fn read(path: &Path) -> Result<(), Error> {
         "shard" => drop(shard::merge(&[Source::read(path)?])?),
         "csv" => drop(read_trials(&Source::read(path)?)?),
         "yaml" => drop(Map::read(path)?),
+        "toml" => {
+            let options = Options { deadline: Some(Instant::now() + Duration::from_millis(200)), ..Options::default() };
+            let plan =
+                Scenario::read(&Source::read(path)?)?.plan(&Settings { options, ..Settings::default() }, &mut |_| None);
+            plan.text(TextStyle { color: false, verbose: true });
+        }
         "json" => {
             let traces = SavedTrace::read(&Source::read(path)?)?;
             ROBOT.replay(&traces).text(TextStyle { color: false, verbose: true });

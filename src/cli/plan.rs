@@ -188,7 +188,10 @@ fn ask(prompt: &Prompt, lines: &Receiver<Result<String, String>>, options: &Opti
             Ok(Ok(line)) => return Some(line),
             Ok(Err(cause)) => console::remark(cause),
             Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return None,
+            Err(RecvTimeoutError::Disconnected) => {
+                console::remark("the input has ended, so the planner takes over");
+                return None;
+            }
         }
     }
 }

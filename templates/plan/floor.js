@@ -2,6 +2,14 @@
 
 const plan = JSON.parse(document.getElementById("plan").textContent);
 const [rows, columns] = [plan.grid.length, plan.grid[0].length];
+// A map may be mostly unknown. The view is the box round the cells that are not walls, with a margin.
+const [view, extent] = (() => {
+  const spans = plan.grid.map((line, row) => [row, line.search(/[^#]/), line.split("").findLastIndex(cell => cell !== "#")]);
+  const open = spans.filter(([, first]) => first >= 0);
+  const low = [open[0][0], open.reduce((least, span) => Math.min(least, span[1]), columns)].map(at => Math.max(0, at - 2));
+  const high = [open.at(-1)[0], open.reduce((most, span) => Math.max(most, span[2]), 0)];
+  return [low, [rows, columns].map((size, axis) => Math.min(size, high[axis] + 3) - low[axis])];
+})();
 const floor = document.getElementById("floor");
 const OFFSETS = { N: [-1, 0], E: [0, 1], S: [1, 0], W: [0, -1], ".": [0, 0] };
 
@@ -35,12 +43,13 @@ function planned(robot, tick) {
 // `time` may lie between two ticks. `eyes` is the robot whose knowledge is shown, or null for all.
 function drawFloor(time, eyes) {
   const tick = Math.floor(time);
-  const side = Math.min((floor.parentElement.clientWidth - 32) / columns, Math.max(320, innerHeight - 270) / rows, 64);
+  const side = Math.min((floor.parentElement.clientWidth - 32) / extent[1], Math.max(320, innerHeight - 270) / extent[0], 64);
   const scale = side * devicePixelRatio;
-  Object.assign(floor, { width: Math.ceil(columns * scale), height: Math.ceil(rows * scale) });
-  Object.assign(floor.style, { width: `${columns * side}px`, height: `${rows * side}px` });
+  Object.assign(floor, { width: Math.ceil(extent[1] * scale), height: Math.ceil(extent[0] * scale) });
+  Object.assign(floor.style, { width: `${extent[1] * side}px`, height: `${extent[0] * side}px` });
   const pen = floor.getContext("2d");
   pen.scale(scale, scale);
+  pen.translate(-view[1], -view[0]);
   Object.assign(pen, { imageSmoothingEnabled: false, lineJoin: "round", lineCap: "round", textAlign: "center", textBaseline: "middle" });
   const pixel = 1 / side;
   const shape = (style, trace) => {

@@ -93,7 +93,8 @@ chart.onclick = event => {
   go(Math.round(((event.clientX - box.x) * 420 / box.width - LEFT) * last / (RIGHT - LEFT)));
 };
 floor.onmousemove = event => {
-  const cell = [event.offsetY * rows / floor.clientHeight, event.offsetX * columns / floor.clientWidth].map(Math.floor);
+  const cell = [event.offsetY / floor.clientHeight, event.offsetX / floor.clientWidth]
+    .map((share, axis) => view[axis] + Math.floor(share * extent[axis]));
   pointed.textContent = `[${cell.join(", ")}]`;
 };
 onkeydown = event => event.target.matches("input, select") || { ArrowLeft: back, ArrowRight: on }[event.key]?.click();
