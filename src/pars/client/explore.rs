@@ -8,18 +8,18 @@ use itertools::Itertools;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::period::{Arrival, Needs, Periods, Point, Way};
-use super::{Client, Gap, Move, guesses};
+use super::{Client, Gap, Move, Place, guesses};
 use crate::engine::{Limit, Options};
 use crate::net::{Condition, TransitionId};
 use crate::pars::Mission;
-use crate::pars::flow::{START, StateId, System};
+use crate::pars::flow::{START, System};
 use crate::pars::program::{NodeId, Skills};
 use crate::source::Diagnostic;
 
-/// The most combinations of certain values in one state of the processes.
+/// The most combinations of the values of counters.
 const MAX_RANKS: u32 = 50_000;
 /// The most ways through periods that are followed in all.
 const MAX_WAYS: usize = 20_000_000;
@@ -36,9 +36,10 @@ struct Explorer<'a> {
     options: &'a Options,
     periods: Periods<'a>,
     points: IndexMap<Point, Spot, FxBuildHasher>,
-    places: FxHashMap<StateId, u32>,
-    /// How many ranks each place has.
-    ranks: Vec<u32>,
+    /// Points with their counters cleared.
+    places: IndexSet<Point, FxBuildHasher>,
+    /// The values of counters. Places share them, so a move that changes no counter keeps the rank.
+    ranks: IndexSet<Vec<u64>, FxBuildHasher>,
     moves: IndexMap<Move, Vec<u32>, FxBuildHasher>,
     gaps: IndexMap<Gap, IndexMap<(u32, Condition), Vec<u32>>>,
     errors: IndexMap<String, Diagnostic>,
@@ -54,8 +55,8 @@ pub fn explore(mission: Mission, options: &Options) -> Result<Client, Diagnostic
         options,
         periods: Periods::new(&system),
         points: IndexMap::from_iter([(Point::new(START, [f64::NAN]), (0, 0))]),
-        places: FxHashMap::default(),
-        ranks: vec![1; 3],
+        places: IndexSet::default(),
+        ranks: IndexSet::from_iter([Vec::new()]),
         moves: IndexMap::default(),
         gaps: IndexMap::new(),
         errors: IndexMap::new(),
@@ -70,13 +71,18 @@ pub fn explore(mission: Mission, options: &Options) -> Result<Client, Diagnostic
         }
         done += 1;
     }
-    let Explorer { ranks, moves, gaps, errors, limit, .. } = explorer;
+    let Explorer { points, places, ranks, mut moves, mut gaps, errors, limit, .. } = explorer;
+    let mut places = vec![Place::default(); IDLE as usize + 1 + places.len()];
+    points.into_values().chain([(IDLE, 0)]).for_each(|(place, rank)| places[place as usize].ranks.push(rank));
+    let lists = moves.values_mut().chain(gaps.values_mut().flat_map(IndexMap::values_mut));
+    for ranks in lists.chain(places.iter_mut().map(|place| &mut place.ranks)) {
+        ranks.sort_unstable();
+        ranks.dedup();
+    }
     // Among equally short traces the engines show the one with the earliest transitions.
     let moves = moves.into_iter().sorted_by_key(|(step, _)| (guesses(&step.remarks), step.action)).collect_vec();
-    let mut by_place = vec![Vec::new(); ranks.len()];
-    moves.iter().enumerate().for_each(|(at, (step, _))| by_place[step.from as usize].push(at));
-    let (ranks, errors) = (ranks.into_iter().max().unwrap_or(1), errors.into_values().collect());
-    Ok(Client { mission, moves, by_place, ranks, gaps, errors, limit })
+    moves.iter().enumerate().for_each(|(at, (step, _))| places[step.from as usize].moves.push(at));
+    Ok(Client { mission, moves, places, ranks: ranks.len(), gaps, errors: errors.into_values().collect(), limit })
 }
 
 impl Explorer<'_> {
@@ -164,14 +170,18 @@ impl Explorer<'_> {
         if let Some(&spot) = self.points.get(&point) {
             return spot;
         }
-        let place = *self.places.entry(point.state).or_insert_with(|| {
-            self.ranks.push(0);
-            self.ranks.len() as u32 - 1
-        });
-        let spot = (place, self.ranks[place as usize]);
-        self.ranks[place as usize] += 1;
+        let mut place = point.clone();
+        let flow = self.system.flow(point.state).expect("a point's state has been unfolded");
+        // Every delay that is waiting has the same value, and comes and goes with the state.
+        let is_counter = |&(&mut bits, name): &(&mut u64, &String)| {
+            !f64::from_bits(bits).is_nan() && (name != "timer" || f64::from_bits(bits) != 1.0)
+        };
+        let counters =
+            place.values.iter_mut().zip(&flow.slots).filter(is_counter).map(|(bits, _)| std::mem::take(bits));
+        let rank = self.ranks.insert_full(counters.collect()).0 as u32;
+        let spot = (IDLE + 1 + self.places.insert_full(place).0 as u32, rank);
         self.points.insert(point, spot);
-        if spot.1 == MAX_RANKS {
+        if spot.1 == MAX_RANKS && self.limit.is_none() {
             self.limit = Some(self.unbounded(self.points.keys()));
         }
         spot

@@ -2,8 +2,8 @@
 //!
 //! Its flows are followed with the values that are certain, such as loop counters, and without the skillsets' marking,
 //! whose tests stay conditions. That gives an automaton over the net's steps. The automaton joins the net as two more
-//! groups, so that the engines explore both together: a *place*, which is a state of the processes, and a *rank* among
-//! the values met there. A loop then needs the same few transitions however often it goes round.
+//! groups, so that the engines explore both together: a *place*, which is a state of the processes, and a *rank*, which
+//! stands for the values of the counters. A loop then needs the same few transitions however often it goes round.
 
 mod explore;
 mod period;
@@ -18,18 +18,28 @@ use crate::engine::{Limit, Options};
 use crate::net::{Condition, GroupId, GroupKind, Net, TransitionId, Update};
 use crate::source::{Diagnostic, Error, Source, Span};
 
+/// More ranges of ranks than this are looked up in a table.
+const FEW_RANGES: usize = 16;
+
 #[derive(Debug)]
 pub struct Client {
     mission: Mission,
     /// Each with the ranks from which it can be taken.
     moves: Vec<(Move, Vec<u32>)>,
-    /// The positions of the moves from each place.
-    by_place: Vec<Vec<usize>>,
-    ranks: u32,
+    places: Vec<Place>,
+    ranks: usize,
     /// Where it was not followed further, as places, ranks and conditions.
     gaps: IndexMap<Gap, IndexMap<(u32, Condition), Vec<u32>>>,
     errors: Vec<Diagnostic>,
     limit: Option<Limit>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Place {
+    /// The positions of the moves from it.
+    moves: Vec<usize>,
+    /// Those that it can have, in order.
+    ranks: Vec<u32>,
 }
 
 /// One step of the net, with all that the processes do before it.
@@ -66,16 +76,6 @@ enum Gap {
 
 fn guesses(remarks: &[Remark]) -> usize {
     remarks.iter().filter(|remark| matches!(remark, Remark::Guess(..))).count()
-}
-
-/// The place and the rank, which follow a net's own groups.
-fn groups(net: &Net) -> [GroupId; 2] {
-    [0, 1].map(|offset| GroupId(net.groups.len() as u32 + offset))
-}
-
-fn at(net: &Net, place: u32, ranks: &[u32]) -> Condition {
-    let [places, rank] = groups(net);
-    Condition::is(places, place) & Condition::one_of(rank, ranks.to_vec())
 }
 
 impl Client {
@@ -126,16 +126,26 @@ impl Client {
         self.moves[transition.index()].0.action
     }
 
+    /// Where the joint net is at a place with one of some sorted ranks. Those two groups follow the net's own.
+    fn at(&self, net: &Net, place: u32, ranks: &[u32]) -> Condition {
+        let [places, rank] = [0, 1].map(|offset| GroupId(net.groups.len() as u32 + offset));
+        let position = |rank: &u32| self.places[place as usize].ranks.binary_search(rank).unwrap_or_default();
+        let ranges = ranks.chunk_by(|before, after| position(before) + 1 == position(after));
+        let ranges: Vec<_> = ranges.map(|range| Condition::Between(rank, range[0], range[range.len() - 1])).collect();
+        let listed = || Condition::listed(&[rank], &Arc::new(ranks.iter().map(|&rank| [rank, 0, 0]).collect()));
+        Condition::is(places, place) & if ranges.len() > FEW_RANGES { listed() } else { Condition::any(ranges) }
+    }
+
     /// The net that takes only the mission's steps, given one in which its own steps are enabled. If it is to be
     /// `fair`, it comes with a condition that every infinite run meets again and again.
     pub fn join(&self, net: &Net, fair: bool) -> (Net, Option<Condition>) {
         let mut joint = Net { groups: net.groups.clone(), ..Net::default() };
         let mut add = |name, size| joint.add_group(name, GroupKind::Exclusive(vec![String::new(); size]), 0);
-        let (place, rank) = (add("place", self.by_place.len()), add("rank", self.ranks as usize));
+        let (place, rank) = (add("place", self.places.len()), add("rank", self.ranks));
         let stalled = (fair && self.moves().any(|step| step.stalls)).then(|| add("stalled", 2));
         for (step, ranks) in &self.moves {
             let own = &net[step.action];
-            let guard = at(net, step.from, ranks) & step.needs.clone() & own.guard.clone();
+            let guard = self.at(net, step.from, ranks) & step.needs.clone() & own.guard.clone();
             let mut updates = own.updates.clone();
             updates.push(Update::Set(place, step.to));
             updates.extend(
@@ -150,7 +160,7 @@ impl Client {
     /// The states of the joint net from which it was not followed further, by the reason.
     pub fn gaps(&self, net: &Net) -> impl Iterator<Item = (Result<&Limit, &Diagnostic>, Condition)> {
         self.gaps.iter().map(|(gap, cases)| {
-            let states = cases.iter().map(|((place, needs), ranks)| at(net, *place, ranks) & needs.clone());
+            let states = cases.iter().map(|((place, needs), ranks)| self.at(net, *place, ranks) & needs.clone());
             let reason = match gap {
                 Gap::Limit => Ok(self.limit.as_ref().expect("a gap has its reason")),
                 Gap::Error(error) => Err(&self.errors[*error]),
@@ -171,7 +181,7 @@ impl Client {
             let mut next = IndexMap::new();
             for (index, (&((place, rank), anchor), &(cost, ..))) in layers[position].iter().enumerate() {
                 let anchor = if loop_from == Some(position) { Some((place, rank)) } else { anchor };
-                for &choice in &self.by_place[place as usize] {
+                for &choice in &self.places[place as usize].moves {
                     let (step, ranks) = &self.moves[choice];
                     if step.action == action && ranks.binary_search(&rank).is_ok() && step.needs.holds(&marking) {
                         let way = (cost + guesses(&step.remarks), index, choice);

@@ -24,6 +24,8 @@ pub struct Manager {
     pub phases: Vec<u32>,
     /// For each state of each monitor, 1 if the run so far can have led there, and else 0.
     monitors: Vec<Vec<Id>>,
+    /// Whether it is known that no process can move.
+    pub is_at_rest: bool,
 }
 
 impl Manager {
@@ -116,7 +118,7 @@ impl Unfolder<'_> {
     pub(super) fn initial(&mut self, skills: &Skills) -> Manager {
         let (is_free, graph, system) = (self.is_free(), &mut self.graph, &skills.compiled.system);
         let resources = system.resources.iter().map(|resource| graph.constant(resource.initial.into())).collect();
-        let mut manager = Manager { resources, phases: vec![0; system.skills.len()], monitors: Vec::new() };
+        let mut manager = Manager { resources, phases: vec![0; system.skills.len()], ..Manager::default() };
         for monitor in skills.monitors.iter().filter(|_| !is_free) {
             let marking = manager.marking(&skills.requirements.views[monitor.view].net, graph);
             let states: Vec<_> =
@@ -165,7 +167,7 @@ impl Unfolder<'_> {
             followed().map(|(monitor, states)| advance(graph, monitor, states, &markings[&monitor.view], is_last));
         let (monitors, (resources, rest)) = (monitors.collect(), markings[&0].split_at(manager.resources.len()));
         let phases = rest[..manager.phases.len()].iter().map(|&id| graph.known(id).unwrap_or_default() as u32);
-        Ok((Manager { resources: resources.to_vec(), phases: phases.collect(), monitors }, notes))
+        Ok((Manager { resources: resources.to_vec(), phases: phases.collect(), monitors, is_at_rest: false }, notes))
     }
 
     fn apply(

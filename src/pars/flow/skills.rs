@@ -26,7 +26,7 @@ impl Unfolder<'_> {
         path: &mut Path,
     ) -> Result<bool, Halt> {
         let program = self.system.program;
-        let Some(skills) = &program.skills else { return Ok(false) };
+        let Some(skills) = program.skills.as_ref().filter(|_| !path.state.manager.is_at_rest) else { return Ok(false) };
         let mut called = vec![false; skills.skills.len()];
         task.walk(&mut |task| {
             if let Task::Skill(skill, Some(_), _) = task {

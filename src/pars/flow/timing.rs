@@ -15,6 +15,9 @@ use crate::pars::program::{NodeId, Skills, TICKS_PER_SECOND};
 use crate::pars::value::Relation;
 use crate::source::Span;
 
+/// A wait that can end in more ways than this is a period of its own, which all the moves that lead to it then share.
+const FEW_WAKES: usize = 7;
+
 /// A delay's position among the basic processes, its node, and the ticks that it has left.
 type Timer = (usize, NodeId, Id);
 
@@ -64,6 +67,13 @@ impl Unfolder<'_> {
         let timers: Vec<_> = basics.iter().enumerate().filter_map(timer).collect();
         if basics.iter().all(|(_, basic)| matches!(basic, Basic::In(_) | Basic::Out(..))) {
             return Err(Halt::Fault(self.deadlock(&basics)));
+        }
+        path.state.manager.is_at_rest = path.moves > 0 && timers.len() + skills.rates.len() > FEW_WAKES;
+        if path.state.manager.is_at_rest {
+            let any = self.is_free().then(|| self.graph.constant(1.0));
+            let waiting = |(position, node, left)| (position, Task::Basic(node, Basic::Waiting(any.unwrap_or(left))));
+            replace(&mut task, timers.into_iter().map(waiting));
+            return self.next(&path, State { task: Some(task), moves: None, ..path.state.clone() }, CLOCK);
         }
         let woken = match self.is_free() {
             true => self.choose_wake(skills, &timers, &mut path)?,

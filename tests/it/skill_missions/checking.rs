@@ -30,6 +30,22 @@ fn counters_are_exact() {
 }
 
 #[test]
+fn nested_loops_and_fleets_are_exact() {
+    let nested = "Inner<i, n> = Lte<i, 0> else (Eq<i * n, 2 * 37> ; r.jam else r.sit) ; Inner<i - 1, n>
+                  Outer<n, last> = Gtr<n, last> else Inner<3, n> ; Outer<n + 1, last>";
+    assert_eq!(judge(&format!("{nested} system Outer<1, 36>"), "p = r.link == Up").verdict, Verdict::Holds);
+    let violated = judge(&format!("{nested} system Outer<1, 40>"), "p = r.link == Up");
+    assert_eq!(actions(&violated).len(), 2 * (36 * 3 + 1) + 1);
+
+    let fleet = "import a = \"r.rl\"  import b = \"r.rl\"  skill *.sit { success.down after 1 }  event * rate 1
+                 Sit<n>(robot) = Lte<n, 0> else robot.sit ; Sit<n - 1>
+                 system Sit<2>(a) | Sit<3>(b) | Sit<1>(r)";
+    let properties = "all = count(running(*.sit)) < 3  ends = F did(stops)";
+    let report = Project::new(fleet, properties).check();
+    assert_eq!([0, 1].map(|at| report.properties[at].verdict), [Verdict::Violated, Verdict::Holds]);
+}
+
+#[test]
 fn a_counter_with_no_bound_proves_nothing() {
     let endless = "Loop<n> = Lss<n, 0> ; r.jam else r.sit ; Loop<n + 1> system Loop<0>";
     let report =

@@ -110,7 +110,7 @@ fn a_fleet_is_independent_robots() {
     let mission = "import a = \"r.rl\"  import b = \"r.rl\"  import c = \"r.rl\"
                    skill *.walk { success.arrived after uniform(0, 2) }
                    skill c.walk { success.arrived after 1 }
-                   event *.drop rate 0.2
+                   event *.drop rate 0.2  event *.back rate 5
                    Go(robot) = robot.walk
                    system Go(a) | Go(b) | Go(c)
                    guarantee g: P(keeps p) >= 0.5";

@@ -50,7 +50,7 @@ fn random_term(rng: &mut Rng, manager: &Manager, depth: usize, definitions: &mut
 }
 
 fn random_mission(seed: u64) -> (Project, World, Term, String) {
-    let ((skillset, manager), rng) = (random_skillset(seed), &mut Rng::with_seed(seed));
+    let ((mut skillset, manager), rng) = (random_skillset(seed), &mut Rng::with_seed(seed));
     let (mut lines, mut times) = (Vec::new(), Vec::new());
     let (system, text) = random_term(rng, &manager, 3, &mut lines);
     for skill in &manager.skills {
@@ -67,6 +67,11 @@ fn random_mission(seed: u64) -> (Project, World, Term, String) {
     }
     let events = manager.events.iter().map(|event| event.name.clone()).filter(|_| rng.bool()).collect_vec();
     lines.extend(events.iter().map(|event| format!("event {event} rate {RATE}")));
+    // Many events change how periods are cut. These do nothing, so the plain rules can do without them.
+    if seed % 4 < 2 {
+        skillset += &format!("skillset noise {{ {} }}", (0..7).map(|at| format!("event n{at} {{ }}")).join(" "));
+        lines.push("event noise.* rate 0.02".to_owned());
+    }
     let (resource, skill) = (rng.usize(..manager.resources.len()), rng.usize(..manager.skills.len()));
     let resource = (resource, rng.u32(..manager.resources[resource].size));
     let mut world = World { manager, times, events, watch: Watch::default(), steps: Default::default() };
