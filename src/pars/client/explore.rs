@@ -1,7 +1,7 @@
 //! Finds the points at which a mission can be after a step, and its moves between them.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
@@ -152,17 +152,19 @@ impl Explorer<'_> {
         (self.ways > MAX_WAYS).then_some(Limit::Beyond(message))
     }
 
-    /// Blames the variable that has the most values in the state of the last of some points.
+    /// Blames the variable that has the most values among the last of some points.
     fn unbounded<'p>(&self, points: impl DoubleEndedIterator<Item = &'p Point>) -> Limit {
-        let points = points.rev().collect_vec();
-        let alike = || points.iter().filter(|point| point.state == points[0].state);
-        let slot =
-            (0..points[0].values.len()).max_by_key(|&slot| alike().map(|point| point.values[slot]).unique().count());
-        let name = self.system.flow(points[0].state).ok().zip(slot).map(|(flow, slot)| flow.slots[slot].clone());
+        let mut values = BTreeMap::<String, FxHashSet<u64>>::new();
+        for point in points.rev().take(2000) {
+            let flow = self.system.flow(point.state).expect("a point's state has been unfolded");
+            let variables = flow.slots.iter().zip(&point.values).filter(|(name, _)| name.contains('.'));
+            variables.for_each(|(name, &bits)| _ = values.entry(name.clone()).or_default().insert(bits));
+        }
+        let most = values.into_iter().filter(|(_, values)| values.len() > 1).max_by_key(|(_, values)| values.len());
+        let name = most.map(|(name, _)| format!(", most of all `{name}`")).unwrap_or_default();
         Limit::Beyond(format!(
-            "the mission's counters pass the limit of {MAX_RANKS} combinations, most of all `{}`; give it a bound that \
-             does not rest on time or chance",
-            name.unwrap_or_default()
+            "the mission's counters pass the limit of {MAX_RANKS} combinations{name}; a counter needs a bound that does \
+             not rest on time or chance"
         ))
     }
 

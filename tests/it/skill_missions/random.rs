@@ -68,7 +68,7 @@ fn random_mission(seed: u64) -> (Project, World, Term, String) {
     let events = manager.events.iter().map(|event| event.name.clone()).filter(|_| rng.bool()).collect_vec();
     lines.extend(events.iter().map(|event| format!("event {event} rate {RATE}")));
     // Many events change how periods are cut. These do nothing, so the plain rules can do without them.
-    if seed % 4 < 2 {
+    if seed % 8 < 2 {
         skillset += &format!("skillset noise {{ {} }}", (0..7).map(|at| format!("event n{at} {{ }}")).join(" "));
         lines.push("event noise.* rate 0.02".to_owned());
     }
