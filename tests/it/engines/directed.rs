@@ -12,6 +12,8 @@ use crate::support::compiled;
 use crate::support::random_net::markings;
 use crate::support::random_skillset::random_skillset;
 
+type Estimate<'a> = &'a dyn Fn(&[u32]) -> u32;
+
 fn cost(_: TransitionId, marking: &[u32]) -> u32 {
     1 + marking.iter().sum::<u32>() % 4
 }
@@ -36,7 +38,7 @@ fn witnesses_are_cheapest_and_no_estimate_changes_the_verdict() {
         }
         let exact = |marking: &[u32]| left[states.get_index_of(marking).unwrap()];
         let wild = |marking: &[u32]| marking.iter().sum::<u32>() * 7 % 23;
-        let estimates: [(&dyn Fn(&[u32]) -> u32, bool); 3] = [(&|_| 0, true), (&exact, true), (&wild, false)];
+        let estimates: [(Estimate, bool); 3] = [(&|_| 0, true), (&exact, true), (&wild, false)];
         for (estimate, sound) in estimates {
             let quest = Quest { target: target.clone(), cost: &cost, estimate, most_states: 1000 };
             let witness = quest.witness(&net, &Options::default()).unwrap();
