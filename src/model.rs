@@ -177,6 +177,7 @@ impl Model {
     }
 
     /// Its net, before any assumption.
+    #[doc(hidden)]
     pub fn net(&self) -> &Net {
         match &self.front {
             Front::Skillsets(compiled) => &compiled.net,
@@ -186,6 +187,7 @@ impl Model {
     }
 
     /// The names that formulas can use.
+    #[doc(hidden)]
     pub fn vocabulary(&self) -> &Vocabulary {
         match &self.front {
             Front::Skillsets(compiled) => &compiled.vocabulary,
@@ -195,6 +197,7 @@ impl Model {
     }
 
     /// Its skillsets, unless it is a net from another tool, a controller or a mission.
+    #[doc(hidden)]
     pub fn skillsets(&self) -> Option<&Compiled> {
         match &self.front {
             Front::Skillsets(compiled) => Some(compiled),
@@ -212,17 +215,20 @@ impl Model {
     }
 
     /// Refuses a mission to a command that would let the skillsets take any step.
+    #[doc(hidden)]
     pub fn refuse_mission(&self) -> Result<(), Diagnostic> {
         let fault = || Diagnostic::error("this command does not take a mission");
         self.client().map_or(Ok(()), |_| Err(fault().help("`mission`, `check`, `states` and `replay` do".to_owned())))
     }
 
     /// Its controller, if it is one.
+    #[doc(hidden)]
     pub fn controller(&self) -> Option<&Controller> {
         if let Front::Controller(controller) = &self.front { Some(controller) } else { None }
     }
 
     /// Refuses a controller to a command that knows steps only by their actions, and so not by their inputs.
+    #[doc(hidden)]
     pub fn refuse_controller(&self) -> Result<(), Diagnostic> {
         let fault = || Diagnostic::error("this command does not take an Esterel controller");
         self.controller().map_or(Ok(()), |_| Err(fault().help("`check` and `states` do".to_owned())))

@@ -133,6 +133,7 @@ impl Checker {
     }
 
     /// The properties and assumptions, and the net under those assumptions.
+    #[doc(hidden)]
     pub fn requirements(&self) -> &Requirements {
         &self.requirements
     }
@@ -172,6 +173,7 @@ impl Checker {
 
     /// Like [`check`](Self::check), for a shard's share of the properties. The first shard does all that is not about
     /// one property. Coverage is about them all, so only a whole job has it.
+    #[doc(hidden)]
     pub fn check_shard(&self, shard: Shard, scope: Scope, options: &Options) -> Report {
         let mut agenda = Agenda::new(self);
         let owned = self.requirements.properties.iter().enumerate().filter(|(at, _)| shard.owns(*at));

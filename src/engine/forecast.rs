@@ -90,7 +90,7 @@ impl Forecaster {
     pub fn forecast(&mut self, situation: Situation) -> Vec<Forecast> {
         let roots = match situation.present {
             Some(present) => vec![present.to_vec()],
-            None => situation.next.map(|marking, _| marking.to_vec()).collect(),
+            None => situation.next.each(|marking, _| marking.to_vec()).collect(),
         };
         let covered = self.tables.as_ref().is_some_and(|tables| roots.iter().all(|root| tables.covers(root)))
             || self.patience.is_some_and(|patience| self.tabulate_from(&roots, patience).is_ok());

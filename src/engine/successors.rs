@@ -38,7 +38,7 @@ impl Successors {
     }
 
     /// What `look` makes of each marking, and of whether its step is expected.
-    pub fn map<T>(&self, mut look: impl FnMut(&[u32], bool) -> T) -> impl Iterator<Item = T> {
+    pub fn each<T>(&self, mut look: impl FnMut(&[u32], bool) -> T) -> impl Iterator<Item = T> {
         let mut marking = self.from.clone();
         self.steps.iter().map(move |(range, expected)| {
             let changes = &self.changes[range.clone()];

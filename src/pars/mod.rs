@@ -36,23 +36,22 @@ mod trials;
 mod value;
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use itertools::Itertools;
 
 pub(crate) use client::{Client, Remark};
 pub use explain::{Case, Dependency, ExplainedState, Explanation};
-pub use flow::Noise;
 pub use prediction::*;
 pub(crate) use program::linear;
-pub use read::LIBRARY;
-pub use sampler::draw;
-pub use statistics::{Validation, interval};
+pub use statistics::Validation;
 pub(crate) use sweep::label;
 pub use sweep::{Sweep, SweepPoint, Swept};
 pub use trails::{OnMap, Spot, Trail};
 pub use trials::read_trials;
+// For the plain interpreter that the tests compare with.
+#[doc(hidden)]
+pub use {flow::Noise, read::LIBRARY, sampler::draw, statistics::interval};
 
 use crate::engine::Options;
 use crate::report::Provenance;
@@ -124,8 +123,7 @@ struct Limits<'a> {
 
 impl Limits<'_> {
     fn reached(&self) -> bool {
-        self.options.progress.stop.load(Relaxed)
-            || self.options.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.options.check().is_err()
     }
 }
 

@@ -22,7 +22,7 @@ const NAMED: usize = 10;
 #[serde(untagged)]
 pub enum Merged {
     /// Of `mission`.
-    Prediction(Prediction),
+    Prediction(Box<Prediction>),
     /// Of `mission --sweep`.
     Sweep(Sweep),
     /// Of `check`.
@@ -49,7 +49,7 @@ pub fn merge(files: &[Arc<Source>]) -> Result<Merged, Diagnostic> {
     match first.splits {
         Split::Runs => {
             let pooled = Prediction::pool(files.map(read).try_collect()?);
-            pooled.map(Merged::Prediction).ok_or_else(damaged)
+            pooled.map(|whole| Merged::Prediction(whole.into())).ok_or_else(damaged)
         }
         Split::Points => {
             let mut sweep: Sweep = read(head)?;

@@ -53,7 +53,7 @@ impl Lookahead {
         if self.graph.len() > SPARE_STATES + 4 * self.queue.len() || !self.has_room() {
             self.graph.clear();
         }
-        let next: Vec<_> = next.map(|marking, expected| (marking.to_vec(), expected)).collect();
+        let next: Vec<_> = next.each(|marking, expected| (marking.to_vec(), expected)).collect();
         let roots = self.graph.enter(next.iter().map(|(marking, _)| &marking[..]));
         let expected: Vec<_> = roots.iter().zip(&next).filter_map(|(&root, next)| next.1.then_some(root)).collect();
 

@@ -82,9 +82,9 @@ impl Tables {
 
     pub fn forecast(&self, Situation { present, next }: Situation) -> Vec<Forecast> {
         let forecasts = self.hazards.iter().map(|Regions { distances, inevitable, exposed }| {
-            let by_steps =
-                || next.map(|marking, expected| Some(1 + distances.of(marking).filter(|_| expected)?)).flatten().min();
-            let after = next.map(|marking, _| Outlook {
+            let onward = |marking: &[u32], expected| Some(1 + distances.of(marking).filter(|_| expected)?);
+            let by_steps = || next.each(onward).flatten().min();
+            let after = next.each(|marking, _| Outlook {
                 inevitable: Some(inevitable.contains(marking)),
                 exposed: Some(exposed.contains(marking)),
             });

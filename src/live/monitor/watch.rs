@@ -152,7 +152,7 @@ impl Watch {
     /// A shortest path, of this many steps, to the violation of the invariant at a position, if that is one of its own.
     pub fn path(&self, position: usize, steps: u32) -> Option<Vec<TransitionId>> {
         let hazard = self.positions.iter().position(|&own| own == position)?;
-        let first = self.offers.iter().zip(self.next.map(|next, _| next.to_vec())).filter(|(offer, _)| offer.expected);
+        let first = self.offers.iter().zip(self.next.each(|next, _| next.to_vec())).filter(|(offer, _)| offer.expected);
         let mut choices: Vec<_> = first.map(|(offer, next)| (offer.action, next)).collect();
         let path = (0..steps).rev().map(|left| {
             let (action, next) =

@@ -30,9 +30,10 @@ fn every_example_is_whole_and_its_commands_run() {
         let folder = Folder::new();
         let written = folder.run(&format!("init --example {name}")).exits(0).says("Try: skillcheck").out;
         for command in written.lines().filter_map(|line| line.strip_prefix("  skillcheck ")) {
-            let (command, input) = command.split_once(" < ").map_or((command, None), |(it, file)| (it, Some(file)));
+            let redirected = command.split_once(" < ").map(|(command, file)| (command, folder.read(file)));
+            let (command, input) = redirected.unwrap_or((command, String::new()));
             let brief = if command.starts_with("mission") { "--runs 100 --method sampler" } else { "" };
-            let run = folder.feed(&format!("{command} {brief}"), &input.map(|it| folder.read(it)).unwrap_or_default());
+            let run = folder.feed(&format!("{command} {brief}"), &input);
             assert!(run.status != 2 && !run.out.is_empty(), "{command}: {}", run.err);
         }
     }
