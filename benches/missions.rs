@@ -35,8 +35,8 @@ fn main() {
 const COMPARED: [&str; 6] = ["mission", "sampler", "probability", "Numba", "probability", "ratio"];
 
 /// The whole command, against the best of three of Numba's loop alone.
-fn compare(name: &str, mission: &[&str], script: &[&str]) {
-    let (root, runs) = (Path::new(env!("CARGO_MANIFEST_DIR")), &RUNS.to_string());
+fn compare(name: &str, runs: u64, mission: &[&str], script: &[&str]) {
+    let (root, runs) = (Path::new(env!("CARGO_MANIFEST_DIR")), &runs.to_string());
     let ours = Run::ours(&[&["mission"], mission, &["--method", "sampler", "--runs", runs, "--threads", "2"]].concat());
     let share = ours.output.split_whitespace().find(|word| word.ends_with('%')).expect("a probability");
     let once = |_| {
@@ -53,7 +53,7 @@ fn sampler() {
     header(&COMPARED);
     let localize = shared("cases/pars/localize.pars").display().to_string();
     for (name, file) in [("localize", &*localize), ("search", "examples/missions/biohazard_search.pars")] {
-        compare(name, &[file], &["benches/missions_numba.py", name]);
+        compare(name, RUNS, &[file], &["benches/missions_numba.py", name]);
     }
 }
 
@@ -62,7 +62,7 @@ fn depot() {
     let [yaml, image] = ["yaml", "pgm"].map(|it| shared(&format!("data/maps/depot/depot.{it}")).display().to_string());
     let (map, route) = (&format!("map={yaml}"), &format!("route={ROUTE:?}"));
     let mission = ["examples/missions/mission_a.pars", "--set", map, "--set", route, "--set", "limit=70"];
-    compare("depot", &mission, &["benches/depot_numba.py", &image]);
+    compare("depot", RUNS / 5, &mission, &["benches/depot_numba.py", &image]);
 }
 
 /// The depot mission on floors tiled with depots. Each run drives in the first, or in one of its own choosing.
@@ -80,12 +80,14 @@ fn area() {
         let image = format!("P5 {} {} 255\n", side * width, side * height).bytes().chain(greys).collect_vec();
         std::fs::write(yaml.with_extension("pgm"), image).expect("room to write");
         let read = |choice: &str| {
-            let (route, [across, up]) =
-                (ROUTE.map(|at| format!("{at:?} + o")).join(", "), depot.to_world([width as f64, height as f64]));
+            let [across, up] = depot.to_world([width as f64, height as f64]);
             let text = format!(
                 "import \"examples/missions/lab.pars\"
+                 const route = {ROUTE:?}
+                 Tour<o, n> = (AtGoal<route[n] + o, waypoint_radius> # GoToGuarded<route[n] + o, slowing_radius>) ;
+                              (Gte<n + 1, length(route)> | Lss<n + 1, length(route)> ; Tour<o, n + 1>)
                  system {choice} ; Let<[floor(u[0]) * {across}, floor(u[1]) * {up}]><o> ;
-                        (Waypoints<[{route}]> # MapWorld<start + o, heading>)
+                        (Tour<o, 0> # MapWorld<start + o, heading>)
                  guarantee arrives: P(stops within 70) >= 0.9"
             );
             let settings = [("map".to_owned(), yaml.display().to_string())];
@@ -93,10 +95,10 @@ fn area() {
         };
         let start = Instant::now();
         let (first, reading) = (read("Let<[0, 0]><u>"), start.elapsed().as_secs_f64());
-        let sampler = Analysis { members: None, ..Analysis::default() };
+        let sampler = Analysis { runs: Some(50_000), members: None, ..Analysis::default() };
         let times = [
             timed(&first, &sampler),
-            timed(&first, &Analysis { runs: None, ..Analysis::default() }),
+            timed(&first, &Analysis { runs: None, members: Some(128), ..Analysis::default() }),
             timed(&read(&format!("Ran<uniform([0, 0], {side})><u>")), &sampler),
         ];
         let times = times.map(|(seconds, _)| format!("{seconds:.2} s")).join(" | ");

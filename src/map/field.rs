@@ -6,11 +6,11 @@ use super::clearance::squared_distances;
 use super::{Cell, Map};
 
 /// The points that are taken together: enough to hide the time of a load, and few enough to end their beams together.
-const WIDTH: usize = 32;
+/// Those that are left over go in narrow groups, so the length of a column is a multiple of that.
+const WIDE: usize = 32;
+const NARROW: usize = 8;
 /// How far past a cell's edge a beam steps, in cells, so that rounding cannot hold it there.
 const NUDGE: f64 = 1e-7;
-
-type Group = [f64; WIDTH];
 
 /// A map, with tables for its obstacles. These are the cells that are not free, and all that lies outside.
 #[derive(Debug)]
@@ -60,20 +60,35 @@ impl Field {
 
     /// Each point's distance to the nearest obstacle, which is not positive inside one, and the x and y of a vector
     /// along which that grows. Between corners it is interpolated, which is exact beside a straight wall.
-    pub fn clearances(&self, [xs, ys]: [&[f64]; 2], [distances, slopes_x, slopes_y]: [&mut [f64]; 3]) {
-        for first in (0..distances.len()).step_by(WIDTH) {
-            let found = clearances(self, &group(xs, first), &group(ys, first));
-            for (found, out) in found.iter().zip([&mut *distances, &mut *slopes_x, &mut *slopes_y]) {
-                store(found, &mut out[first..]);
-            }
-        }
+    pub fn clearances(&self, points: [&[f64]; 2], out: [&mut [f64]; 3]) {
+        all_clearances(self, points, out);
     }
 
     /// How far each beam goes before it meets an obstacle. A beam is a point, a direction and the most that it goes.
     pub fn ranges(&self, beams: [&[f64]; 5], out: &mut [f64]) {
-        for first in (0..out.len()).step_by(WIDTH) {
-            store(&ranges(self, &beams.map(|column| group(column, first))), &mut out[first..]);
-        }
+        all_ranges(self, &beams, out);
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+avx512bw", "x86_64+avx2"))]
+fn all_clearances(field: &Field, points: [&[f64]; 2], mut out: [&mut [f64]; 3]) {
+    let (count, rest) = (out[0].len(), out[0].len() / WIDE * WIDE);
+    for first in (0..rest).step_by(WIDE) {
+        clearances::<WIDE>(field, first, points, &mut out);
+    }
+    for first in (rest..count).step_by(NARROW) {
+        clearances::<NARROW>(field, first, points, &mut out);
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+avx512bw", "x86_64+avx2"))]
+fn all_ranges(field: &Field, beams: &[&[f64]; 5], out: &mut [f64]) {
+    let rest = out.len() / WIDE * WIDE;
+    for first in (0..rest).step_by(WIDE) {
+        ranges::<WIDE>(field, first, beams, out);
+    }
+    for first in (rest..out.len()).step_by(NARROW) {
+        ranges::<NARROW>(field, first, beams, out);
     }
 }
 
@@ -89,17 +104,8 @@ fn spread(room: &mut [u8], width: usize) {
 }
 
 #[inline(always)]
-fn group(column: &[f64], first: usize) -> Group {
-    let rest = &column[first..];
-    rest.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|lane| rest[lane.min(rest.len() - 1)]))
-}
-
-#[inline(always)]
-fn store(group: &Group, out: &mut [f64]) {
-    match out.first_chunk_mut() {
-        Some(whole) => *whole = *group,
-        None => out.copy_from_slice(&group[..out.len()]),
-    }
+fn group<const WIDTH: usize>(column: &[f64], first: usize) -> &[f64; WIDTH] {
+    column[first..].first_chunk().expect("a column has whole groups")
 }
 
 /// A number moved into a range. What is not a number goes to the lower end.
@@ -115,8 +121,9 @@ fn index(whole: f64) -> u64 {
     (whole + (1_u64 << 52) as f64).to_bits() & u64::from(u32::MAX)
 }
 
-#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+avx512bw", "x86_64+avx2"))]
-fn clearances(field: &Field, xs: &Group, ys: &Group) -> [Group; 3] {
+#[inline(always)]
+fn clearances<const WIDTH: usize>(field: &Field, first: usize, [xs, ys]: [&[f64]; 2], out: &mut [&mut [f64]; 3]) {
+    let (xs, ys) = (group::<WIDTH>(xs, first), group::<WIDTH>(ys, first));
     let ([width, height], stride) = (field.map.size.map(|size| size as f64), field.map.size[0] + 1);
     let (mut firsts, mut across, mut up) = ([0; WIDTH], [0.0; WIDTH], [0.0; WIDTH]);
     for lane in 0..WIDTH {
@@ -141,12 +148,16 @@ fn clearances(field: &Field, xs: &Group, ys: &Group) -> [Group; 3] {
         found[1][lane] = cos * slope_x - sin * slope_y;
         found[2][lane] = sin * slope_x + cos * slope_y;
     }
-    found
+    for (out, found) in out.iter_mut().zip(&found) {
+        out[first..][..WIDTH].copy_from_slice(found);
+    }
 }
 
 /// Each step takes a beam out of the largest free square round its cell.
-#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+avx512bw", "x86_64+avx2"))]
-fn ranges(field: &Field, [xs, ys, ways_x, ways_y, limits]: &[Group; 5]) -> Group {
+#[inline(always)]
+fn ranges<const WIDTH: usize>(field: &Field, first: usize, beams: &[&[f64]; 5], out: &mut [f64]) {
+    let column = |part: usize| group::<WIDTH>(beams[part], first);
+    let (xs, ys, ways_x, ways_y, limits) = (column(0), column(1), column(2), column(3), column(4));
     let ([width, height], resolution) = (field.map.size.map(|size| size as f64), field.map.resolution);
     let [mut x, mut y, mut way_x, mut way_y, mut per_x, mut per_y, mut gone] = [[0.0; WIDTH]; 7];
     for lane in 0..WIDTH {
@@ -182,5 +193,5 @@ fn ranges(field: &Field, [xs, ys, ways_x, ways_y, limits]: &[Group; 5]) -> Group
         let range = if gone[lane] < limits[lane] { gone[lane] } else { limits[lane] };
         gone[lane] = range + 0.0 * (xs[lane] + ys[lane] + ways_x[lane] + ways_y[lane]);
     }
-    gone
+    out[first..][..WIDTH].copy_from_slice(&gone);
 }

@@ -25,10 +25,15 @@ macro_rules! functions {
             #[inline(always)]
             pub fn apply_all(self, out: &mut [f64], $($x: &[f64]),+) {
                 $(let $x = &$x[..out.len()];)+
+                self.apply_each(out, $(|lane| $x[lane]),+);
+            }
+
+            #[inline(always)]
+            pub fn apply_each(self, out: &mut [f64], $($x: impl Fn(usize) -> f64),+) {
                 macro_rules! each {
                     ($function:expr) => {
                         for lane in 0..out.len() {
-                            out[lane] = $function.apply($($x[lane]),+);
+                            out[lane] = $function.apply($($x(lane)),+);
                         }
                     };
                 }

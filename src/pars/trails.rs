@@ -155,7 +155,7 @@ impl OnMap {
 
     /// The collisions gathered round their worst spots, the commonest first.
     pub fn trouble_spots(&self) -> Vec<Spot> {
-        let (mut gathered, reach) = (Vec::<Spot>::new(), 0.75_f64.max(2.0 * SPOT * self.resolution));
+        let (mut gathered, reach) = (Vec::<Spot>::new(), 1_f64.max(2.0 * SPOT * self.resolution));
         for spot in self.collisions.iter().sorted_by(|a, b| b.probability.total_cmp(&a.probability)) {
             match gathered.iter_mut().find(|centre| distance(centre.at, spot.at) <= reach) {
                 Some(centre) => centre.probability += spot.probability,

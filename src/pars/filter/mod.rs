@@ -73,10 +73,10 @@ pub fn filter(
             sum.gambled += gambled;
             fault.into_iter().for_each(|(weight, fault)| sum.fault.get_or_insert((0.0, fault)).0 += weight);
         }
-        if let Some((_, fault)) = sum.fault.take_if(|(weight, _)| *weight >= FAULTY) {
-            return Err(fault);
-        } else if limits.reached() {
+        if limits.reached() {
             return Ok(None);
+        } else if let Some((_, fault)) = sum.fault.take_if(|(weight, _)| *weight >= FAULTY) {
+            return Err(fault);
         }
         members = mixture::merge(sum.members.drain(..), tolerance);
         sum.gambled += mixture::thin(&mut members, most, chooser.f64());

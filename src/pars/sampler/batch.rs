@@ -1,5 +1,6 @@
 //! One batch of runs on its way through a flow.
 
+use super::kernel::Kernel;
 use super::lanes::Lanes;
 use super::{Worker, random};
 use crate::pars::flow::{Branch, CLOCK, Flow, Id, Next, Op, not_a_number};
@@ -36,8 +37,10 @@ impl Batch<'_, '_> {
                 if let Some(place) = no.collision() {
                     self.locate(place, &passed, &failed);
                 }
+                self.worker.tested.extend([test.left, test.right]);
                 self.follow(yes, &passed)?;
                 self.follow(no, &failed)?;
+                self.worker.tested.truncate(self.worker.tested.len() - 2);
             }
             Branch::Next(next) => self.go_on(next, lanes)?,
             Branch::Ask(question, then) => {
@@ -66,28 +69,30 @@ impl Batch<'_, '_> {
 
     fn go_on(&mut self, next: &Next, lanes: &Lanes) -> Result<(), Diagnostic> {
         let flow = self.worker.flows.get(self.scorer.system, next.state)?;
-        let values = || next.values.iter().enumerate().filter(|(slot, _)| flow.reads[*slot]);
-        values().for_each(|(_, &id)| self.compute(id));
         if self.tracks {
             self.track(next, lanes);
         }
-        let Worker { columns, pools, runs, streams, chosen, .. } = &mut *self.worker;
+        let Worker { columns, pools, runs, streams, chosen, tested, kernels, tiles, .. } = &mut *self.worker;
+        let kernel = kernels.entry(std::ptr::from_ref(next).addr()).or_insert_with(|| {
+            let outputs = next.values.iter().copied().enumerate().filter(|(slot, _)| flow.reads[*slot]);
+            Kernel::new(&self.flow.ops, tested, &outputs.collect::<Vec<_>>())
+        });
         let pool = pools.entry(next.state).or_default();
+        let earlier = pool.runs.len();
         pool.slots.resize_with(next.values.len(), Vec::new);
-        let advanced = |stream: &u64| random::advance(*stream, next.draws);
-        if lanes.count() == streams.len() {
+        chosen.clear();
+        if lanes.count() == runs.len() {
+            chosen.extend(0..runs.len());
             pool.runs.extend_from_slice(runs);
-            pool.streams.extend(streams.iter().map(advanced));
-            values().for_each(|(slot, &id)| pool.slots[slot].extend_from_slice(&columns.get(id)[..streams.len()]));
+            pool.streams.extend_from_slice(streams);
         } else {
-            chosen.clear();
             lanes.for_each(|lane| chosen.push(lane));
             pool.runs.extend(chosen.iter().map(|&lane| runs[lane]));
-            pool.streams.extend(chosen.iter().map(|&lane| advanced(&streams[lane])));
-            for (slot, column) in values().map(|(slot, &id)| (slot, columns.get(id))) {
-                pool.slots[slot].extend(chosen.iter().map(|&lane| column[lane]));
-            }
+            pool.streams.extend(chosen.iter().map(|&lane| streams[lane]));
         }
+        let streams = &mut pool.streams[earlier..];
+        kernel.run(tiles, self.flow, columns, (chosen, streams), &mut pool.slots);
+        streams.iter_mut().for_each(|stream| *stream = random::advance(*stream, next.draws));
         Ok(())
     }
 
@@ -107,6 +112,7 @@ impl Batch<'_, '_> {
     }
 
     fn track(&mut self, next: &Next, lanes: &Lanes) {
+        self.compute(next.values[CLOCK]);
         for (name, id) in &next.watched {
             self.compute(*id);
             let [from, to, numbers] = [CLOCK, next.values[CLOCK], *id].map(|id| self.worker.columns.get(id));

@@ -6,6 +6,7 @@
 
 mod asking;
 mod batch;
+mod kernel;
 mod lanes;
 mod random;
 mod survey;
@@ -16,16 +17,17 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use asking::Programs;
 use batch::Batch;
+use kernel::{Kernel, Tiles};
 use lanes::{LANES, Lanes};
 pub use random::draw;
 pub use survey::survey;
 
 use super::Limits;
-use super::flow::{Columns, Flow, Flows, START, StateId};
+use super::flow::{Columns, Flow, Flows, Id, START, StateId};
 use super::tally::{Scorer, Tally};
 use crate::shard::Shard;
 use crate::source::Diagnostic;
@@ -102,13 +104,18 @@ struct Worker<'a> {
     streams: Vec<u64>,
     /// The lanes that are being moved.
     chosen: Vec<usize>,
+    /// The nodes that the tests on the way to the present branch have computed.
+    tested: Vec<Id>,
+    /// For each way out of a flow, by its address.
+    kernels: FxHashMap<usize, Kernel>,
+    tiles: Tiles,
     programs: Programs<'a>,
 }
 
 impl<'a> Worker<'a> {
     fn new(limits: &'a Limits<'a>) -> Self {
-        let (flows, columns, pools, runs, streams, chosen) = Default::default();
-        Self { flows, columns, pools, runs, streams, chosen, programs: Programs::new(limits) }
+        let (flows, columns, pools, runs, streams, chosen, tested, kernels, tiles) = Default::default();
+        Self { flows, columns, pools, runs, streams, chosen, tested, kernels, tiles, programs: Programs::new(limits) }
     }
 
     fn run(

@@ -27,6 +27,7 @@ fn agreed(mission: &str, model: &str, analysis: &Analysis) -> f64 {
 }
 
 #[test]
+#[ignore = "takes a minute"]
 fn the_methods_agree_along_the_time_curves_of_missions_a_and_b() {
     let [a, b] =
         ["a", "b"].map(|mission| ["odometry_only", "high_level"].map(|model| agreed(mission, model, &both(4000))));

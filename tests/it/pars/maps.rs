@@ -25,12 +25,13 @@ fn floor(size: [usize; 2], origin: [f64; 3], mut is_blocked: impl FnMut(usize, u
     (folder, line)
 }
 
-/// What each expression comes to.
+/// What each expression comes to. It is worked out once for the first track and once for the next state.
 fn values(map: &str, expressions: &[String]) -> Vec<f64> {
-    let text = format!("{map} Show<v> = Delay<1>  system Show<[{}]>  watch Show.v", expressions.join(", "));
+    let text = format!("{map} Show<v> = Delay<1> ; Delay<40>  system Show<[{}]>  watch Show.v", expressions.join(", "));
     let tracks = predict(&text, &Analysis { tracks: true, ..sampler(1, 0) }).unwrap().tracks;
     let value = |index| tracks.iter().find(|track| track.name == format!("Show.v[{index}]")).unwrap();
-    (0..expressions.len()).map(|index| value(index).steps[0].spread.sampler.unwrap().mean).collect()
+    let mean = |index| value(index).steps.iter().map(|step| step.spread.sampler.unwrap().mean).collect_tuple().unwrap();
+    (0..expressions.len()).map(mean).inspect(|(first, next)| assert_eq!(first, next)).map(|(first, _)| first).collect()
 }
 
 #[test]
