@@ -153,7 +153,14 @@ impl Kernel {
     }
 
     /// Takes the `chosen` lanes of the columns, which have these streams, into the slots.
-    pub fn run(&self, tiles: &mut Tiles, flow: &Flow, columns: &Columns, runs: (&[usize], &[u64]), slots: &mut [Vec<f64>]) {
+    pub fn run(
+        &self,
+        tiles: &mut Tiles,
+        flow: &Flow,
+        columns: &Columns,
+        runs: (&[usize], &[u64]),
+        slots: &mut [Vec<f64>],
+    ) {
         let count = tiles.0.len().max(SPARES + self.registers);
         tiles.0.resize_with(count, || Box::new(Tile([0.0; TILE])));
         for runs in runs.0.chunks(TILE).zip(runs.1.chunks(TILE)) {

@@ -7,6 +7,7 @@ mod formats;
 mod html;
 mod limits;
 mod lint;
+mod maps;
 mod mission;
 mod plan;
 mod project;
