@@ -14,13 +14,14 @@ const MAX_SPAN: f64 = 200.0;
 
 impl Field {
     /// The probability that a disc touches an obstacle, if its centre is normal with this mean and covariance. There
-    /// is no answer for a Gaussian that covers too many members.
+    /// is no answer for a Gaussian that covers too many members, or lies far off the map.
     pub fn overlap(&self, mean: [f64; 2], [[xx, xy], [_, yy]]: [[f64; 2]; 2], radius: f64) -> Option<f64> {
         let (centre, cell, [width, height]) = (self.map.to_grid(mean), self.map.resolution, self.map.size);
         let ([a, c], [b, d]) = (self.turned(xx, xy), self.turned(xy, yy));
         let ([xx, xy], [_, yy]) = (self.turned(a, b), self.turned(c, d));
         let [xx, xy, yy] = [xx / cell.powi(2) + Self::KERNEL, xy / cell.powi(2), yy / cell.powi(2) + Self::KERNEL];
-        if REACH * xx.max(yy).sqrt() > MAX_SPAN || (xx + centre[0] + centre[1]).is_nan() {
+        let is_near = centre.iter().all(|part| part.abs() < 1e12);
+        if !(is_near && (REACH * xx.max(yy).sqrt()) <= MAX_SPAN) {
             return None;
         }
         // Along one row, the Gaussian is normal too.
@@ -31,7 +32,7 @@ impl Field {
             let rise = row as f64 - centre[1];
             let (middle, first) = (centre[0] + lean * rise, row.clamp(0, height as i64) as usize * (width + 1));
             let (mut column, last) = around(middle, row_sd);
-            for _ in column..=last {
+            while column <= last {
                 let gap = (f64::from(self.corners[first + column.clamp(0, width as i64) as usize]) - radius) / cell;
                 if gap < 0.5 {
                     let square = (rise / sd).powi(2) + ((column as f64 - middle) / row_sd).powi(2);
@@ -39,9 +40,6 @@ impl Field {
                 }
                 // Members without weight are skipped, as far as the clearance vouches for them.
                 column = column.saturating_add((gap as i64).max(1));
-                if column > last {
-                    break;
-                }
             }
         }
         Some(sum / (TAU * sd * row_sd))

@@ -11,7 +11,9 @@ use super::{Cell, MAX_CELLS};
 use crate::source::{Diagnostic, Source};
 
 /// The file, its width and height, and its cells from the bottom row up.
-pub(super) fn read(path: &Path, shades: &Shades) -> Result<(Arc<Source>, [usize; 2], Vec<Cell>), Diagnostic> {
+type Image = (Arc<Source>, [usize; 2], Vec<Cell>);
+
+pub(super) fn read(path: &Path, shades: &Shades) -> Result<Image, Diagnostic> {
     let (source, bytes) = Source::read_binary(path)?;
     let name = source.name();
     let unreadable = |cause: ImageError| {

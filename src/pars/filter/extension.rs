@@ -28,11 +28,14 @@ const NARROWEST: f64 = 0.002;
 /// The part of an answer's unexplained variance that is put down to a bend, which halving the piece would follow.
 const BENT: f64 = 0.2;
 
-/// The samples of each site, in order of time. They are made when a piece first needs them.
+/// For each site, in order of time.
+type Clouds = BTreeMap<[usize; 3], Vec<Cloud>>;
+
+/// The samples, which are made when a piece first needs them.
 pub struct Samples<'a> {
     count: usize,
     limits: &'a Limits<'a>,
-    sites: OnceLock<Result<BTreeMap<[usize; 3], Vec<Cloud>>, Diagnostic>>,
+    sites: OnceLock<Result<Clouds, Diagnostic>>,
 }
 
 impl<'a> Samples<'a> {

@@ -1,6 +1,7 @@
 //! Puts a batch's questions to the user's programs. Each run has a history of its own in each of them.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use rustc_hash::FxHashSet;
 
@@ -54,12 +55,14 @@ impl Batch<'_, '_> {
         input.numbers().iter().chain(given).for_each(|&id| self.compute(id));
         let (worker, program) = (&mut *self.worker, self.scorer.system.program);
         let Programs { limits, sessions, observations } = &mut worker.programs;
-        if !sessions.contains_key(&question.program) {
-            let map = program.map.as_ref().map(|field| &field.map);
-            let Some(session) = program.black_boxes[question.program].start(map, limits)? else { return Ok(false) };
-            sessions.insert(question.program, (session, FxHashSet::default()));
-        }
-        let (session, known) = sessions.get_mut(&question.program).expect("it has started");
+        let (session, known) = match sessions.entry(question.program) {
+            Entry::Occupied(running) => running.into_mut(),
+            Entry::Vacant(place) => {
+                let (black_box, map) = (&program.black_boxes[question.program], program.map.as_ref());
+                let Some(session) = black_box.start(map.map(|field| &field.map), limits)? else { return Ok(false) };
+                place.insert((session, FxHashSet::default()))
+            }
+        };
         let (mut asking, mut seeds, columns) = (Vec::new(), vec![0.0; worker.runs.len()], &mut worker.columns);
         lanes.for_each(|lane| asking.push(lane));
         random::fill(Noise::Uniform, &worker.streams, question.draw, &mut seeds);
