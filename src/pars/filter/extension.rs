@@ -25,6 +25,8 @@ use crate::source::Diagnostic;
 const SAMPLES_PER_SLOPE: f64 = 8.0;
 /// A piece is weighted as if it had at least this share of the samples' variance.
 const NARROWEST: f64 = 0.002;
+/// How firmly slopes are held back in the directions in which a piece reaches beyond the samples.
+const CAUTION: f64 = 16.0;
 /// The part of an answer's unexplained variance that is put down to a bend, which halving the piece would follow.
 const BENT: f64 = 0.2;
 
@@ -95,7 +97,7 @@ impl Cloud {
         Self { until: rows[rows.len() - 1][0], scales, columns }
     }
 
-    /// Weights that sum to 1: the piece's density over the cloud's, in the columns that `kept` lists first.
+    /// Weights that sum to 1: the piece's density over the cloud's, in some of its columns.
     fn weights(&self, kept: &[usize], fits: &[Fit]) -> Vec<f64> {
         let mut logs = vec![0.0; self.columns[0].len()];
         for &index in kept {
@@ -121,7 +123,8 @@ impl Cloud {
 
     /// The weighted mean of some columns, and the Cholesky factor of their covariance. The first `given` explain the
     /// others. The last number is the share of the others' variance that they leave.
-    fn fit(&self, kept: &[usize], given: usize, weights: &[f64]) -> (Vec<f64>, Vec<Vec<f64>>, f64) {
+    fn fit(&self, kept: &[usize], given: usize, fits: &[Fit]) -> (Vec<f64>, Vec<Vec<f64>>, f64) {
+        let weights = &self.weights(&kept[..given], fits);
         let (size, mean) = (kept.len(), kept.iter().map(|&index| dot(&self.columns[index], weights)).collect_vec());
         let mut covariance = vec![0.0; size * size];
         for row in 0..size {
@@ -137,8 +140,17 @@ impl Cloud {
         let samples = 1.0 / dot(weights, weights);
         let boost = samples / (samples - slopes.len() as f64 - 1.0).max(1.0);
         let left = boost * own.iter().map(|column| dot(column, column)).sum::<f64>() / (size - given).max(1) as f64;
-        // A slope that the noise hides is drawn towards zero.
-        (0..given).for_each(|index| covariance[index * (size + 1)] += left / samples);
+        // A slope that the noise hides is drawn towards zero, and the more so the further the piece would carry its
+        // error. A heading's length, for one, hardly varies among samples, but does over a Gaussian.
+        let part = |at: usize| {
+            let (fit, (centre, unit)) = (&fits[kept[at]], self.scales[kept[at]]);
+            let offset = (fit.mean - centre) / unit - mean[at];
+            std::iter::once(offset).chain(fit.slopes.iter().map(move |slope| slope / unit))
+        };
+        for (row, column) in (0..given).flat_map(|row| (0..=row).map(move |column| (row, column))) {
+            let reach: f64 = part(row).zip(part(column)).map(|(x, y)| x * y).sum();
+            covariance[row * size + column] += left / samples * (f64::from(row == column) + CAUTION * reach);
+        }
         let mut factors = cholesky(&covariance, size);
         factors.iter_mut().filter(|column| pivot(column) >= given).flatten().for_each(|it| *it *= boost.sqrt());
         (mean, factors, left)
@@ -182,7 +194,7 @@ impl Propagator<'_> {
         let given = (0..fits.len()).filter(|&index| cloud.scales[index].1 > 0.0 && fits[index].mean.is_finite());
         let given = given.collect_vec();
         let kept = [&given[..], &answers].concat();
-        let (mean, factors, unexplained) = cloud.fit(&kept, given.len(), &cloud.weights(&given, &fits));
+        let (mean, factors, unexplained) = cloud.fit(&kept, given.len(), &fits);
 
         let extent = |source: usize| {
             let slope = |&index: &usize| fits[index].slopes.get(source).unwrap_or(&0.0) / cloud.scales[index].1;
