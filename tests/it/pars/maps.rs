@@ -165,13 +165,14 @@ fn mistakes_with_maps_are_explained() {
 #[ignore = "needs ../shared"]
 fn a_mission_runs_on_each_public_map() {
     let source = Source::read("examples/missions/mission_a.pars".as_ref()).unwrap();
-    for (map, start, route, cells) in [
-        ("depot/depot.yaml", "[2, 2]", "[[6, 7], [12, 7]]", (5_947, 179_481, 0)),
-        ("turtlebot3_world/map.yaml", "[-2, -0.55]", "[[0.55, -0.55], [0.55, 1.7]]", (795, 7_939, 138_722)),
-        ("small_house/map.yaml", "[0, 0]", "[[3, 0], [6, -1]]", (3_442, 63_021, 183_537)),
+    for (map, radius, start, route, cells) in [
+        ("depot/depot.yaml", "0.25", "[2, 2]", "[[6, 7], [12, 7]]", (5_947, 179_481, 0)),
+        ("turtlebot3_world/map.yaml", "0.11", "[-2, -0.55]", "[[0.55, -0.55], [0.55, 1.7]]", (795, 7_939, 138_722)),
+        ("small_house/map.yaml", "0.25", "[0, 0]", "[[3, 0], [6, -1]]", (3_442, 63_021, 183_537)),
     ] {
         let map = shared("data/maps").join(map).display().to_string();
-        let settings = [("map", &*map), ("start", start), ("route", route)].map(|(a, b)| (a.to_owned(), b.to_owned()));
+        let settings = [("map", &*map), ("robot_radius", radius), ("start", start), ("route", route)];
+        let settings = settings.map(|(a, b)| (a.to_owned(), b.to_owned()));
         let analysis = Analysis { members: Some(256), ..both(2000) };
         let prediction = Mission::read(&source, &settings).unwrap().predict(&analysis).unwrap();
         let (result, counts) = (&prediction.guarantees[0], prediction.map.as_ref().unwrap().cells);
