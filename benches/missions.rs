@@ -1,7 +1,9 @@
 //! Times the sampler beside Numba, and the filter beside the sampler, and a step against the area of the map.
 //!
-//! `cargo bench --bench missions -- [sampler] [filter] [depot] [area]`. The `python3` on the path must have Numba.
+//! `cargo bench --bench missions -- [sampler] [filter] [depot] [area] [skills]`. The `python3` on the path must have
+//! Numba.
 
+mod skill_missions;
 mod support;
 
 use std::path::Path;
@@ -29,6 +31,9 @@ fn main() {
     }
     if wanted("area") {
         area();
+    }
+    if wanted("skills") {
+        skill_missions::table();
     }
 }
 
