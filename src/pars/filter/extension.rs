@@ -3,6 +3,8 @@
 //! The samples are weighted by the piece's density, and the weights are normalised. Their joint mean and covariance
 //! then give the answer as a linear function of the variables that were given, plus noise of its own. So the answer
 //! keeps its covariance with the rest of the state, and a linear program is followed exactly.
+//!
+//! What is fitted is the answer less the guess, so that where the samples say little, the answer follows the guess.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -25,8 +27,8 @@ use crate::source::Diagnostic;
 const SAMPLES_PER_SLOPE: f64 = 8.0;
 /// A piece is weighted as if it had at least this share of the samples' variance.
 const NARROWEST: f64 = 0.002;
-/// How firmly slopes are held back in the directions in which a piece reaches beyond the samples.
-const CAUTION: f64 = 16.0;
+/// The rounds in which slopes are held back.
+const SHRINKINGS: usize = 4;
 /// The part of an answer's unexplained variance that is put down to a bend, which halving the piece would follow.
 const BENT: f64 = 0.2;
 
@@ -134,27 +136,36 @@ impl Cloud {
                 covariance[row * size + column] = dot(&weighted, &self.columns[kept[column]]);
             }
         }
-        let factors = cholesky(&covariance, size);
+        let mut factors = cholesky(&covariance, size);
         let (own, slopes): (Vec<_>, Vec<_>) = factors.iter().partition(|column| pivot(column) >= given);
         // Each fitted slope has absorbed some of the noise.
         let samples = 1.0 / dot(weights, weights);
         let boost = samples / (samples - slopes.len() as f64 - 1.0).max(1.0);
         let left = boost * own.iter().map(|column| dot(column, column)).sum::<f64>() / (size - given).max(1) as f64;
-        // A slope that the noise hides is drawn towards zero, and the more so the further the piece would carry its
-        // error. A heading's length, for one, hardly varies among samples, but does over a Gaussian.
-        let part = |at: usize| {
-            let (fit, (centre, unit)) = (&fits[kept[at]], self.scales[kept[at]]);
-            let offset = (fit.mean - centre) / unit - mean[at];
-            std::iter::once(offset).chain(fit.slopes.iter().map(move |slope| slope / unit))
-        };
-        for (row, column) in (0..given).flat_map(|row| (0..=row).map(move |column| (row, column))) {
-            let reach: f64 = part(row).zip(part(column)).map(|(x, y)| x * y).sum();
-            covariance[row * size + column] += left / samples * (f64::from(row == column) + CAUTION * reach);
+        // A piece can reach far beyond the samples, so a slope that the noise hides must go, and a plain one stay whole.
+        // An adaptive ridge does both: it holds each slope back by the inverse of its square.
+        for _ in 0..SHRINKINGS {
+            let mut held = covariance.clone();
+            for (row, square) in squared_slopes(&factors, given, size).into_iter().enumerate() {
+                held[row * (size + 1)] += left / samples / (square + 1e-12);
+            }
+            factors = cholesky(&held, size);
         }
-        let mut factors = cholesky(&covariance, size);
-        factors.iter_mut().filter(|column| pivot(column) >= given).flatten().for_each(|it| *it *= boost.sqrt());
         (mean, factors, left)
     }
+}
+
+/// For each of the first `given` variables, the mean square of its slopes in the regression of the others.
+fn squared_slopes(factors: &[Vec<f64>], given: usize, size: usize) -> Vec<f64> {
+    let mut squares = vec![0.0; given];
+    for answer in given..size {
+        let mut slopes = vec![0.0; given];
+        for (column, at) in factors.iter().rev().map(|column| (column, pivot(column))).filter(|(_, at)| *at < given) {
+            slopes[at] = (column[answer] - dot(&column[..given], &slopes)) / column[at];
+            squares[at] += slopes[at].powi(2) / (size - given) as f64;
+        }
+    }
+    squares
 }
 
 fn pivot(column: &[f64]) -> usize {
@@ -178,7 +189,8 @@ impl Propagator<'_> {
     /// Gives the answer's nodes their forms, and goes on. Until now each has been a source of its own.
     pub(super) fn ask(&mut self, branch: &Branch, question: &Question, then: &Branch, piece: &Piece) -> Outcome {
         let fits = [CLOCK].iter().chain(&question.given).map(|&id| self.fit(piece, id)).collect_vec();
-        if self.refine_for(branch, piece, &fits)? {
+        let guesses = question.guess.iter().map(|&id| self.fit(piece, id)).collect_vec();
+        if self.refine_for(branch, piece, &fits)? || self.refine_for(branch, piece, &guesses)? {
             return Ok(());
         }
         let Some(cloud) = self.samples.nearest(self.scorer, question.site, fits[0].mean)? else {
@@ -192,7 +204,8 @@ impl Propagator<'_> {
         let (answers, rows): (Vec<_>, Vec<_>) =
             answers.map(|(index, draw)| (index, self.flow.slots.len() + draw)).unzip();
         let given = (0..fits.len()).filter(|&index| cloud.scales[index].1 > 0.0 && fits[index].mean.is_finite());
-        let given = given.collect_vec();
+        // Noise that only the program sees joins the answer's own. Spread over many sources, it could not be cut.
+        let given = given.filter(|&index| index == 0 || self.flow.tied[question.given[index - 1]]).collect_vec();
         let kept = [&given[..], &answers].concat();
         let (mean, factors, unexplained) = cloud.fit(&kept, given.len(), &fits);
 
@@ -223,9 +236,11 @@ impl Propagator<'_> {
         }
         let mut piece = piece.clone();
         for (at, row) in (given.len()..).zip(rows) {
+            let guess = piece.form_of(&guesses[kept[at] - fits.len()]);
             let ((centre, unit), form) = (cloud.scales[kept[at]], &mut Rc::make_mut(&mut piece.forms)[row * length..]);
             form.iter_mut().zip(&lacks[at]).for_each(|(factor, lack)| *factor = -unit * lack);
             form[length - 1] += centre + unit * mean[at];
+            add_scaled(form, 1.0, &guess);
         }
         self.restart(then, &piece)
     }

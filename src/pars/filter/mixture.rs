@@ -36,10 +36,7 @@ impl Member {
     }
 
     pub fn of(weight: f64, fits: &[&Fit]) -> Self {
-        let entry = |(row, column): (usize, usize)| {
-            let linear: f64 = fits[row].slopes.iter().zip(&fits[column].slopes).map(|(x, y)| x * y).sum();
-            linear + if row == column { fits[row].residual } else { 0.0 }
-        };
+        let entry = |(row, column): (usize, usize)| fits[row].covariance(fits[column]);
         let covariance = (0..fits.len()).cartesian_product(0..fits.len()).map(entry).collect();
         Self { weight, mean: fits.iter().map(|fit| fit.mean).collect(), covariance }
     }

@@ -1,5 +1,6 @@
 //! A member on its way through a flow, and linear fits of the flow's functions over it.
 
+use std::f64::consts::SQRT_2;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -89,8 +90,8 @@ pub struct Fit {
     pub slopes: Vec<f64>,
     /// The standard deviation that the slopes account for.
     pub spread: f64,
-    /// The variance that they do not.
-    pub residual: f64,
+    /// How it bends along each source and across it, scaled so that the squares add up to the variance of that.
+    pub bends: Vec<f64>,
     /// How far it is from linear.
     pub bend: f64,
     /// The source along which it bends most.
@@ -124,7 +125,10 @@ impl Fit {
             fit.slopes.push(slope);
             fit.mean += curve;
             fit.spread += slope * slope;
-            fit.residual += 2.0 * curve * curve + joint * joint / 2.0;
+            if curve != 0.0 || joint != 0.0 {
+                fit.bends.resize(2 * steps.len(), 0.0);
+                fit.bends[2 * index..][..2].copy_from_slice(&[curve * SQRT_2, joint / SQRT_2]);
+            }
             fit.bend += bend;
             if bend > worst {
                 (worst, fit.bendiest) = (bend, index);
@@ -148,9 +152,14 @@ impl Fit {
         if self.bend == 0.0 { 0.0 } else { self.bend / (self.spread + self.bend) }
     }
 
+    /// Bends count too: a position and its odometry that turn one corner must not drift apart for it.
+    pub fn covariance(&self, other: &Self) -> f64 {
+        self.slopes.iter().zip(&other.slopes).chain(self.bends.iter().zip(&other.bends)).map(|(x, y)| x * y).sum()
+    }
+
     /// Its mean and standard deviation.
     pub fn moments(&self) -> (f64, f64) {
-        (self.mean, (self.spread * self.spread + self.residual).sqrt())
+        (self.mean, self.covariance(self).sqrt())
     }
 
     /// Its sign, if that is the same all over the piece.

@@ -68,6 +68,8 @@ pub struct Flow {
     pub reads: Vec<bool>,
     /// The nodes that are draws or answers, in order.
     pub draws: Vec<Id>,
+    /// Whether each node depends on more than draws that only programs are told of, such as the noise of a scan.
+    pub tied: Vec<bool>,
     /// The basic processes that the state is at.
     pub at: Vec<NodeId>,
     pub tree: Branch,

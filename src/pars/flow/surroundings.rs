@@ -20,6 +20,7 @@ pub struct Question {
     pub input: Value<Id>,
     /// The variables that the input and the guess are made from.
     pub given: Vec<Id>,
+    pub guess: Vec<Id>,
     pub answer: Value<Id>,
     /// The draw that seeds the program.
     pub draw: u64,
@@ -77,7 +78,8 @@ impl Unfolder<'_> {
         let answer = guess.map(&mut |_| self.graph.answer());
         let given: Vec<_> = variables.values().flat_map(Value::numbers).collect();
         let site = [site, given.len(), answer.numbers().len()];
-        self.questions.push(Question { program, site, span: span.clone(), input, given, answer: answer.clone(), draw });
+        let (span, guess) = (span.clone(), guess.numbers());
+        self.questions.push(Question { program, site, span, input, given, guess, answer: answer.clone(), draw });
         Ok(answer)
     }
 

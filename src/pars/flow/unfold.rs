@@ -40,18 +40,39 @@ pub fn flow(system: &System, mut state: State, slots: &[String]) -> Result<Flow,
         forks: 0,
     };
     let tree = unfolder.run(Path { state, facts: Facts::default(), period: Vec::new(), draws: 0, moves: 0 })?;
-    let (ops, mut roots) = (unfolder.graph.finish(), vec![CLOCK]);
+    let (ops, mut roots, mut asked) = (unfolder.graph.finish(), vec![CLOCK], Vec::new());
     tree.walk(&mut |branch| match branch {
         Branch::Test { test, .. } => roots.extend([test.left, test.right]),
-        Branch::Ask(question, _) => roots.extend(question.input.numbers().iter().chain(&question.given)),
+        Branch::Ask(question, _) => {
+            roots.extend(&question.guess);
+            asked.extend(question.input.numbers().iter().chain(&question.given));
+        }
         Branch::Next(next) => roots.extend(next.values.iter().chain(next.watched.iter().map(|(_, id)| id))),
         Branch::Judged(judgement) => roots.extend(judgement.measures.iter().map(|(_, id)| id)),
         Branch::End(..) | Branch::Fault(_) => {}
     });
-    let (needed, conditions) = (needed(&ops, roots), unfolder.conditions);
+    let mut tied = needed(&ops, roots.iter().copied());
+    for (id, op) in ops.iter().enumerate() {
+        tied[id] = match op {
+            Op::Slot | Op::Answer(_) => true,
+            Op::Draw(..) => tied[id],
+            _ => op.operands().any(|operand| tied[operand]),
+        };
+    }
+    let (needed, conditions) = (needed(&ops, roots.into_iter().chain(asked)), unfolder.conditions);
     let draws = (0..ops.len()).filter(|&id| needed[id] && matches!(ops[id], Op::Draw(..) | Op::Answer(_))).collect();
     let map = system.program.map.clone();
-    Ok(Flow { reads: needed[..slots.len()].to_vec(), draws, ops, slots: slots.to_vec(), at, tree, map, conditions })
+    Ok(Flow {
+        reads: needed[..slots.len()].to_vec(),
+        draws,
+        tied,
+        ops,
+        slots: slots.to_vec(),
+        at,
+        tree,
+        map,
+        conditions,
+    })
 }
 
 impl Unfolder<'_> {

@@ -14,7 +14,7 @@ use crate::pars::flow::{CLOCK, Noise, Question, not_a_number};
 use crate::pars::program::TICKS_PER_SECOND;
 use crate::source::Diagnostic;
 
-/// For each site, a row for each question: the time, the given variables and the answer.
+/// For each site, a row for each question: the time, the given variables and what the answer adds to the guess.
 pub type Observations = BTreeMap<[usize; 3], Vec<Vec<f64>>>;
 
 /// One thread's programs, which start when they are first asked.
@@ -51,8 +51,8 @@ impl<'a> Programs<'a> {
 impl Batch<'_, '_> {
     /// Fills the answer's columns for these lanes, and tells whether it could before a limit.
     pub(super) fn ask(&mut self, question: &Question, lanes: &Lanes) -> Result<bool, Diagnostic> {
-        let Question { input, given, answer, .. } = question;
-        input.numbers().iter().chain(given).for_each(|&id| self.compute(id));
+        let Question { input, given, guess, answer, .. } = question;
+        input.numbers().iter().chain(given).chain(guess).for_each(|&id| self.compute(id));
         let (worker, program) = (&mut *self.worker, self.scorer.system.program);
         let Programs { limits, sessions, observations } = &mut worker.programs;
         let (session, known) = match sessions.entry(question.program) {
@@ -81,7 +81,8 @@ impl Batch<'_, '_> {
             let Some(numbers) = session.answer(worker.runs[lane], &shape)? else { return Ok(false) };
             if let Some(observations) = observations {
                 let known = [CLOCK].iter().chain(given).map(|&id| columns.get(id)[lane]);
-                observations.entry(question.site).or_default().push(known.chain(numbers.clone()).collect());
+                let news = numbers.iter().zip(guess).map(|(number, &id)| number - columns.get(id)[lane]);
+                observations.entry(question.site).or_default().push(known.chain(news).collect());
             }
             answers.push(numbers);
         }
