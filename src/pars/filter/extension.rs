@@ -27,6 +27,8 @@ use crate::source::Diagnostic;
 const SAMPLES_PER_SLOPE: f64 = 8.0;
 /// A piece is weighted as if it had at least this share of the samples' variance.
 const NARROWEST: f64 = 0.002;
+/// The most draws of a program's own along which its bends are followed.
+const FEW: usize = 3;
 /// The rounds in which slopes are held back.
 const SHRINKINGS: usize = 4;
 /// The part of an answer's unexplained variance that is put down to a bend, which halving the piece would follow.
@@ -204,8 +206,12 @@ impl Propagator<'_> {
         let (answers, rows): (Vec<_>, Vec<_>) =
             answers.map(|(index, draw)| (index, self.flow.slots.len() + draw)).unzip();
         let given = (0..fits.len()).filter(|&index| cloud.scales[index].1 > 0.0 && fits[index].mean.is_finite());
-        // Noise that only the program sees joins the answer's own. Spread over many sources, it could not be cut.
-        let given = given.filter(|&index| index == 0 || self.flow.tied[question.given[index - 1]]).collect_vec();
+        let mut given = given.collect_vec();
+        // Noise that only the program sees joins the answer's own, if it is spread over too many sources to be cut.
+        let is_tied = |index: &usize| *index == 0 || self.flow.tied[question.given[index - 1]];
+        if given.iter().filter(|index| !is_tied(index)).count() > FEW {
+            given.retain(is_tied);
+        }
         let kept = [&given[..], &answers].concat();
         let (mean, factors, unexplained) = cloud.fit(&kept, given.len(), &fits);
 

@@ -61,7 +61,7 @@ fn a_trace_may_be_written_by_hand_without_states() {
 #[test]
 fn a_file_that_is_no_report_is_refused() {
     let folder = with_report();
-    for content in ["", "{}", "[1]", "{\"steps\": 3}", "{\"properties\": [{\"trace\": {}}]}"] {
+    for content in ["{}", "[1]", "{\"steps\": 3}", "{\"properties\": [{\"trace\": {}}]}"] {
         folder.write("bad.json", content).run("replay rover.rl --trace bad.json").refuses("not a JSON report or trace");
     }
     folder

@@ -29,8 +29,8 @@ fn agreed(mission: &str, model: &str, analysis: &Analysis, within: f64) -> f64 {
 #[test]
 #[ignore = "takes a minute"]
 fn the_methods_agree_along_the_time_curves_of_missions_a_and_b() {
-    let [a, b] =
-        ["a", "b"].map(|mission| ["odometry_only", "high_level"].map(|model| agreed(mission, model, &both(4000), 0.05)));
+    let [a, b] = ["a", "b"]
+        .map(|mission| ["odometry_only", "high_level"].map(|model| agreed(mission, model, &both(4000), 0.05)));
     assert!(a[0] > 0.9 && a[1] > 0.9, "A needs no localisation: {a:?}");
     assert!(b[0] < 0.9 && b[1] > 0.9, "B needs it: {b:?}");
 }
