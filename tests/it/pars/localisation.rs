@@ -36,7 +36,7 @@ fn the_methods_agree_along_the_time_curves_of_missions_a_and_b() {
 }
 
 #[test]
-#[ignore = "takes a minute"]
+#[ignore = "takes several minutes"]
 fn the_methods_agree_with_the_particle_filter_in_the_loop() {
     // B's curve rises by a half in 0.4 s, and the filter's is about 0.05 s late.
     for (mission, within) in [("a", 0.05), ("b", 0.075)] {
