@@ -152,13 +152,19 @@ impl Watch {
     /// A shortest path, of this many steps, to the violation of the invariant at a position, if that is one of its own.
     pub fn path(&self, position: usize, steps: u32) -> Option<Vec<TransitionId>> {
         let hazard = self.positions.iter().position(|&own| own == position)?;
-        let first = self.offers.iter().zip(self.next.each(|next, _| next.to_vec())).filter(|(offer, _)| offer.expected);
-        let mut choices: Vec<_> = first.map(|(offer, next)| (offer.action, next)).collect();
+        let (net, mut next) = (&self.forecaster.game().net, self.next.clone());
+        let mut actions: Vec<_> = self.offers.iter().map(|offer| offer.action).collect();
         let path = (0..steps).rev().map(|left| {
-            let (action, next) =
-                choices.drain(..).find(|(_, next)| self.forecaster.remaining(hazard, next) == Some(left))?;
-            choices.extend(self.forecaster.game().net.successors(&next));
-            Some(action)
+            let onward = |marking: &[u32], expected: bool| {
+                (expected && self.forecaster.remaining(hazard, marking) == Some(left)).then(|| marking.to_vec())
+            };
+            let (taken, marking) = next.each(onward).zip(&actions).find_map(|(it, &action)| Some((action, it?)))?;
+            actions = net.transition_ids().filter(|&action| net[action].guard.holds(&marking)).collect();
+            next.begin(&marking);
+            for &action in &actions {
+                next.add(&self.written[action.index()], true, |it| Update::apply(&net[action].updates, it, &mut drop));
+            }
+            Some(taken)
         });
         path.collect()
     }
