@@ -13,11 +13,47 @@ pub fn price(tight: bool) -> u32 {
     if tight { TIGHT_STEP } else { STEP }
 }
 
+/// The side of a tile, in cells.
+const TILE: usize = 32;
+
+/// A number for each cell. Only the tiles that are written to take memory, so a small flood is cheap on a large floor.
+struct Tiles {
+    tiles: Vec<Option<Box<[u32; TILE * TILE]>>>,
+    across: usize,
+    used: usize,
+}
+
+impl Tiles {
+    fn new(size: [u32; 2]) -> Self {
+        let [down, across] = size.map(|cells| (cells as usize).div_ceil(TILE));
+        Self { tiles: vec![None; down * across], across, used: 0 }
+    }
+
+    fn locate(&self, cell: Cell) -> (usize, usize) {
+        let [row, column] = cell.map(|part| part as usize);
+        (row / TILE * self.across + column / TILE, row % TILE * TILE + column % TILE)
+    }
+
+    fn get(&self, cell: Cell) -> u32 {
+        let (tile, within) = self.locate(cell);
+        self.tiles[tile].as_ref().map_or(0, |tile| tile[within])
+    }
+
+    fn get_mut(&mut self, cell: Cell) -> &mut u32 {
+        let (tile, within) = self.locate(cell);
+        let fresh = || {
+            self.used += 1;
+            Box::new([0; TILE * TILE])
+        };
+        &mut self.tiles[tile].get_or_insert_with(fresh)[within]
+    }
+}
+
 /// The cells in the order of their cost from a source, as far as they are asked for.
 pub struct Flood<'a> {
     grid: &'a Grid,
     /// By cell: its cost plus one, or 0.
-    costs: Vec<u32>,
+    costs: Tiles,
     /// With two prices, a queue for each stays sorted.
     queues: [VecDeque<(u32, Cell)>; 2],
     /// The cost of the last cell.
@@ -26,8 +62,8 @@ pub struct Flood<'a> {
 
 impl<'a> Flood<'a> {
     pub fn new(grid: &'a Grid, source: Cell) -> Self {
-        let mut costs = vec![0; grid.area()];
-        costs[grid.index(source)] = 1;
+        let mut costs = Tiles::new(grid.size);
+        *costs.get_mut(source) = 1;
         Self { grid, costs, queues: [[(0, source)].into(), VecDeque::new()], radius: 0 }
     }
 
@@ -36,7 +72,7 @@ impl<'a> Flood<'a> {
         let [first, second] = [0, 1].map(|at| self.queues[at].front().map_or(u32::MAX, |next| next.0));
         let (cost, cell) = self.queues[usize::from(second < first)].pop_front()?;
         for next in self.grid.neighbours(cell) {
-            let known = &mut self.costs[self.grid.index(next)];
+            let known = self.costs.get_mut(next);
             if *known == 0
                 && let Some(tight) = tight(next)
             {
@@ -55,7 +91,7 @@ impl<'a> Flood<'a> {
     }
 
     pub fn cost(&self, cell: Cell) -> Option<u32> {
-        self.costs[self.grid.index(cell)].checked_sub(1)
+        self.costs.get(cell).checked_sub(1)
     }
 
     /// A cheapest way from the source to a cell that it has reached.
@@ -79,6 +115,12 @@ pub struct Guide<'a> {
 impl<'a> Guide<'a> {
     pub fn new(grid: &'a Grid, target: Cell) -> Self {
         Self { flood: Flood::new(grid, target), target }
+    }
+
+    /// The bytes that it holds.
+    pub fn size(&self) -> usize {
+        let Tiles { tiles, used, .. } = &self.flood.costs;
+        size_of_val(&tiles[..]) + used * size_of::<[u32; TILE * TILE]>()
     }
 
     /// The bounds, made exact as far as `start`. Every call must give the same `tight`.

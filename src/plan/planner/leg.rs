@@ -16,8 +16,8 @@ use crate::plan::nets::{RobotNet, Traffic};
 const PATIENCE: usize = 2;
 /// The most states of a search through the traffic.
 const MOST_STATES: usize = 100_000;
-/// The most cells in all the guides that are kept.
-const GUIDED_CELLS: usize = 1 << 25;
+/// The most bytes in all the guides that are kept.
+const GUIDE_MEMORY: usize = 128 << 20;
 
 /// A way that is to be added to a robot's route.
 #[derive(Clone, Copy)]
@@ -68,11 +68,12 @@ impl Planner<'_> {
     /// The cheapest way, whoever may be passing.
     fn way(&mut self, leg: Leg) -> Result<Option<Vec<Cell>>, Limit> {
         let (grid, (alone, _)) = (&self.situation.scenario.grid, self.net(leg));
-        if self.guides.len() * grid.area() > GUIDED_CELLS {
-            self.guides.clear();
+        if self.guide_memory > GUIDE_MEMORY {
+            (self.guides, self.guide_memory) = Default::default();
         }
         // A guide knows only the walls, so it serves every robot, whatever they sense later.
-        let mut guide = self.guides.remove(&leg.target).unwrap_or_else(|| Guide::new(grid, leg.target));
+        let kept = self.guides.remove(&leg.target).inspect(|kept| self.guide_memory -= kept.size());
+        let mut guide = kept.unwrap_or_else(|| Guide::new(grid, leg.target));
         let witness = {
             let tight = |cell| (grid[cell] != Ground::Wall).then(|| grid.is_beside_wall(cell));
             let bound = guide.from(self.schedule.rest(leg.robot), tight);
@@ -84,6 +85,7 @@ impl Planner<'_> {
             };
             quest.witness(&alone.net, self.options)?
         };
+        self.guide_memory += guide.size();
         self.guides.insert(leg.target, guide);
         Ok(witness.map(|witness| alone.cells(&witness)))
     }

@@ -49,6 +49,7 @@ pub struct Planner<'a> {
     shortfall: usize,
     schedule: Schedule,
     guides: FxHashMap<Cell, Guide<'a>>,
+    guide_memory: usize,
     method: Method,
     options: &'a Options,
 }
@@ -68,6 +69,7 @@ impl<'a> Planner<'a> {
             shortfall: 0,
             schedule: Schedule::new(situation.tick, &situation.cells),
             guides: FxHashMap::default(),
+            guide_memory: 0,
             situation,
             method,
             options,
