@@ -9,6 +9,9 @@ const SCOUTING_MEMORY: u64 = 128 << 20;
 /// About what the explicit engine needs for one state.
 const BYTES_PER_STATE: f64 = 32.0;
 
+/// With more, a circuit's choices are too many or too long to be worth listing.
+const FEW_INPUTS: usize = 64;
+
 pub fn run(job: &Job, options: &Options) -> Result<(), Halt> {
     let budget = Budget::new(options);
     match options.engine {
@@ -16,7 +19,9 @@ pub fn run(job: &Job, options: &Options) -> Result<(), Halt> {
         _ if job.net.state_groups().next().is_none() => explicit::run(job, &budget),
         Engine::Explicit => explicit::run(job, &budget),
         Engine::Symbolic => symbolic::run(job, &budget, &|_| {}),
-        Engine::Auto if job.net.circuit.as_ref().is_some_and(|circuit| circuit.choices().is_none()) => {
+        Engine::Auto
+            if job.net.circuit.as_ref().is_some_and(|it| it.free.len() > FEW_INPUTS || it.choices().is_none()) =>
+        {
             symbolic::run(job, &budget, &|_| {})
         }
         Engine::Auto => race(job, options),

@@ -2,6 +2,8 @@
 
 use std::ops::Not;
 
+use rustc_hash::FxHashSet;
+
 use super::{Condition, GroupId};
 
 /// For each of a circuit's free groups, whether it gets the number 1. A net without a circuit has only the empty choice.
@@ -111,16 +113,69 @@ impl Circuit {
 
     /// The allowed choices from the least up, unless they are too many to list.
     pub fn choices(&self) -> Option<Vec<Choice>> {
-        let mut begun = vec![(Choice::new(), self.allowed.clone())];
-        for &group in &self.free {
-            let longer = begun.iter().flat_map(|(choice, rest)| {
-                [false, true].map(|value| ([&choice[..], &[value]].concat(), rest.given(group, value.into())))
-            });
-            begun = longer.filter(|(_, rest)| *rest != Condition::FALSE).collect();
-            if begun.len() > Self::MAX_CHOICES {
+        // Each holds the first values of a choice, what is asked of the others, and those that must be 0.
+        let mut begun = vec![(Choice::new(), self.allowed.clone(), FxHashSet::default())];
+        let mut choices = Vec::new();
+        while let Some((mut choice, rest, mut barred)) = begun.pop() {
+            let mut rest = without_barred(&rest, &mut barred);
+            for &group in &self.free[choice.len()..] {
+                if !barred.contains(&group) {
+                    let high = rest.given(group, 1);
+                    begun.extend(
+                        (high != Condition::FALSE).then(|| ([&choice[..], &[true]].concat(), high, barred.clone())),
+                    );
+                    rest = rest.given(group, 0);
+                }
+                choice.push(false);
+                if begun.len() > Self::MAX_CHOICES {
+                    return None;
+                }
+            }
+            choices.extend((rest != Condition::FALSE).then_some(choice));
+            if choices.len() > Self::MAX_CHOICES {
                 return None;
             }
         }
-        Some(begun.into_iter().map(|(choice, _)| choice).collect())
+        Some(choices)
+    }
+}
+
+/// Adds the free groups that a condition plainly holds at 0, and gives what is left of it. One input of an exclusion bars
+/// all the others, which would otherwise be found out one by one.
+fn without_barred(condition: &Condition, barred: &mut FxHashSet<GroupId>) -> Condition {
+    for part in condition.conjuncts() {
+        let Condition::Not(inner) = part else { continue };
+        let ruled_out = if let Condition::Any(all) = &**inner { all } else { std::slice::from_ref(&**inner) };
+        barred.extend(
+            ruled_out
+                .iter()
+                .filter_map(|it| if let Condition::Between(group, 1, 1) = *it { Some(group) } else { None }),
+        );
+    }
+    condition.map_atoms(&mut |atom| match *atom {
+        Condition::Between(group, low, _) if barred.contains(&group) => Condition::Constant(low == 0),
+        _ => atom.clone(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+
+    #[test]
+    fn choices_are_all_that_are_allowed_in_order() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let free = (0..6).map(GroupId).collect_vec();
+        for _ in 0..500 {
+            let mut some = || Condition::any((0..random.u32(1..4)).map(|_| Condition::is(GroupId(random.u32(..6)), 1)));
+            let allowed = !(some() & some()) & !(some() & some()) & (!some() | some()) & (some() | some());
+            let every = free.iter().map(|_| [false, true]).multi_cartesian_product();
+            let plain =
+                every.filter(|choice| allowed.holds(&choice.iter().map(|&it| it.into()).collect_vec())).collect_vec();
+            let circuit = Circuit { free: free.clone(), allowed, gates: vec![], latches: vec![], ties: vec![] };
+            assert_eq!(circuit.choices(), Some(plain));
+        }
     }
 }
