@@ -63,7 +63,7 @@ impl Unfolder<'_> {
     pub(super) fn settle(&mut self, task: Option<Task>, path: &mut Path) -> Result<Task, Halt> {
         let program = self.system.program;
         let (watched, steering) = (&mut path.state.watched, self.system.steering.as_deref());
-        let mut starter = Starter { program, graph: &mut self.graph, watched, calls: vec![], steering };
+        let mut starter = Starter { program, graph: &mut self.graph, watched, calls: vec![], steering, depth: 0 };
         let mut task = match task {
             Some(task) => starter.settle(task)?,
             None if program.skills.is_some() => Task::Managed(vec![starter.start(program.system, &Scope::default())?]),

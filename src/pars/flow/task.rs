@@ -12,6 +12,8 @@ use crate::source::Diagnostic;
 
 /// The most processes and operators that run at once, and the most that start in one move.
 pub const MAX_TASKS: usize = 2000;
+/// How deep the processes that start in one move may lie within one another, through calls too.
+const MAX_DEPTH: usize = 4 * MAX_TASKS;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Scope {
@@ -98,10 +100,23 @@ pub struct Starter<'a> {
     pub calls: Vec<usize>,
     /// Whether each variable steers the mission, if the others are to be forgotten.
     pub steering: Option<&'a [bool]>,
+    /// How many processes are in the middle of starting.
+    pub depth: usize,
 }
 
 impl Starter<'_> {
     pub fn start(&mut self, node: NodeId, scope: &Scope) -> Result<Task, Halt> {
+        if self.depth >= MAX_DEPTH {
+            let error = Diagnostic::error(format!("processes nest deeper than the limit of {MAX_DEPTH} levels"));
+            return Err(Halt::Fault(error.at(&self.program.nodes[node].span, "with the calls that lead here")));
+        }
+        self.depth += 1;
+        let task = self.begin(node, scope);
+        self.depth -= 1;
+        task
+    }
+
+    fn begin(&mut self, node: NodeId, scope: &Scope) -> Result<Task, Halt> {
         let program = self.program;
         let (span, variables) = (&program.nodes[node].span, &scope.variables);
         let mut evaluator = Evaluator::new(program, self.graph, &[]);
@@ -175,16 +190,27 @@ impl Starter<'_> {
         Ok(if is_watched { instance(process, body) } else { body })
     }
 
-    fn then(&mut self, first: Task, node: NodeId, mut scope: Scope) -> Result<Task, Halt> {
-        match (first, &self.program.nodes[node].kind) {
-            (Task::Stopped(values), Kind::Then { results, rest, wins, .. }) => {
-                scope.variables.extend(results.iter().copied().zip(values));
-                let rest = self.start(*rest, &scope)?;
-                Ok(if *wins { Task::Winner(rest.into()) } else { rest })
-            }
-            (Task::Aborted(_), Kind::Else { rest, .. }) => self.start(*rest, &scope),
-            (first, _) if first.has_ended() => Ok(first),
-            (first, _) => Ok(Task::Then(first.into(), node, scope)),
+    /// Goes on from the first part of a `;` or an `else`. It loops, since any number of parts can end without a move.
+    fn then(&mut self, mut first: Task, mut node: NodeId, mut scope: Scope) -> Result<Task, Halt> {
+        loop {
+            node = match (first, &self.program.nodes[node].kind) {
+                (Task::Stopped(values), Kind::Then { results, rest, wins, .. }) => {
+                    scope.variables.extend(results.iter().copied().zip(values));
+                    if *wins {
+                        return Ok(Task::Winner(self.start(*rest, &scope)?.into()));
+                    }
+                    *rest
+                }
+                (Task::Aborted(_), Kind::Else { rest, .. }) => *rest,
+                (first, _) if first.has_ended() => return Ok(first),
+                (first, _) => return Ok(Task::Then(first.into(), node, scope)),
+            };
+            let (Kind::Then { first: next, rest, .. } | Kind::Else { first: next, rest }) =
+                self.program.nodes[node].kind
+            else {
+                return self.start(node, &scope);
+            };
+            (first, scope) = (self.start(next, &scope)?, self.keep(&scope, rest));
         }
     }
 
