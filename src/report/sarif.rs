@@ -6,12 +6,13 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Cause, Emitted, Finding, Output, Property, Report, Step, Trace, Verdict, titled};
+use super::{Cause, Emitted, Finding, Output, Property, Report, Step, Trace, Verdict, Warning, titled};
 use crate::source::Span;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const PROPERTY_RULE: &str = "property";
 const OUTPUT_RULE: &str = "output";
+const INPUT_RULE: &str = "input";
 const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 impl Report {
@@ -21,7 +22,8 @@ impl Report {
         let rules = [(PROPERTY_RULE, "A property that is violated", "error")]
             .into_iter()
             .chain(described)
-            .chain(self.outputs.first().map(|_| (OUTPUT_RULE, "Whether a controller can emit an output", "none")));
+            .chain(self.outputs.first().map(|_| (OUTPUT_RULE, "Whether a controller can emit an output", "none")))
+            .chain(self.warnings.first().map(|_| (INPUT_RULE, "What is legal, but unlikely to be meant", "warning")));
         let rules = rules.map(|(id, finds, level)| {
             json!({ "id": id, "shortDescription": { "text": finds }, "defaultConfiguration": { "level": level } })
         });
@@ -31,7 +33,8 @@ impl Report {
         let results = (self.properties.iter().filter_map(|property| self.property_result(property)))
             .chain(self.findings_with_causes().map(|(finding, causes)| self.finding_result(finding, &causes)))
             .chain(self.outputs.iter().map(|output| self.output_result(output)))
-            .chain(unknown);
+            .chain(unknown)
+            .chain(self.warnings.iter().map(|warning| self.warning_result(warning)));
         let driver = json!({
             "name": self.provenance.tool.name,
             "version": self.provenance.tool.version,
@@ -88,6 +91,11 @@ impl Report {
         let mut result = self.result(OUTPUT_RULE, &output.name, "none", text.trim_end(), None, output.trace.as_ref());
         result["kind"] = "informational".into();
         result
+    }
+
+    fn warning_result(&self, Warning { message, location, hint }: &Warning) -> Value {
+        let text = hint.iter().fold(message.clone(), |text, hint| format!("{text}\nhint: {hint}"));
+        self.result(INPUT_RULE, message, "warning", &text, location.as_ref(), None)
     }
 
     fn finding_result(&self, finding: &Finding, causes: &[&Cause]) -> Value {

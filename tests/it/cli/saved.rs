@@ -166,6 +166,7 @@ fn warnings_about_the_input_are_in_the_reports() {
     let report = folder.json(&format!("{check} --html a.html"), 0);
     assert_eq!(report["warnings"][0]["location"]["line"], 2);
     assert!(folder.read("a.html").contains(warning));
+    folder.run(&format!("{check} --format sarif")).exits(0).says(r#""ruleId": "input""#).says(warning);
     let denied = folder.run(&format!("{check} --deny-warnings --format junit --html a.html")).exits(1);
     denied.says(r#"<testsuite name="input files""#).says(r#"<failure message="an implication"#);
     assert!(folder.read("a.html").contains("warnings are denied"));
