@@ -24,6 +24,7 @@ pub mod pars;
 pub mod plan;
 pub mod report;
 pub mod source;
+mod verdict;
 
 // The inner layers. The program and the tests reach into them; they are no part of the API, and change freely.
 #[doc(hidden)]

@@ -10,17 +10,18 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use miette::GraphicalReportHandler;
-use skillcheck::check::Checker;
+use skillcheck::check::{Checker, Scope};
 use skillcheck::engine::{Horizon, Options};
 use skillcheck::live::{Monitor, Setup, ros};
 use skillcheck::map::Map;
 use skillcheck::model::Model;
-use skillcheck::pars::{Mission, read_trials};
+use skillcheck::pars::{Analysis, Mission, read_trials};
 use skillcheck::plan::{Scenario, Settings};
-use skillcheck::report::{SavedTrace, TextStyle};
-use skillcheck::shard;
+use skillcheck::report::{SavedTrace, TextStyle, merge};
 use skillcheck::source::{Diagnostic, Error, Lines, Source};
 use tempfile::TempDir;
+
+const STYLE: TextStyle = TextStyle { color: false, verbose: true };
 
 static KIND: LazyLock<String> = LazyLock::new(|| std::env::var("KIND").expect("KIND names an extension, such as rl"));
 
@@ -62,28 +63,33 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 });
 
 fn read(path: &Path) -> Result<(), Error> {
+    let deadline = Some(Instant::now() + Duration::from_millis(200));
+    let options = Options { deadline, threads: Some(1), memory: Some(1 << 28), ..Options::default() };
+    let check = |checker: Checker| {
+        checker.warnings().for_each(draw);
+        checker.check(Scope::default(), &options).text(STYLE);
+    };
     match KIND.as_str() {
-        "rl" | "strl" | "net" | "pnml" => {
-            let options = Options { deadline: Some(Instant::now() + Duration::from_millis(200)), ..Options::default() };
-            let model = Model::load_within([path], &options)?;
-            model.skillsets().map(|skillsets| skillsets.checks(model.net()));
+        "rl" | "strl" | "net" | "pnml" => check(Checker::new(Model::load_within([path], &options)?, &[], &[])?),
+        "props" => check(Checker::new(DRONE.clone(), &[Source::read(path)?], &[])?),
+        "xml" => check(Checker::new(NET.clone(), &[Source::read(path)?], &[])?),
+        // `Analysis::programs` stays unset, so a mission starts no program that it names.
+        "pars" => {
+            let mission = Mission::read(&Source::read(path)?, &[])?;
+            mission.explain()?;
+            mission.predict(&Analysis { runs: Some(8), members: Some(8), options, ..Analysis::default() })?.text(STYLE);
         }
-        "props" => Checker::new(DRONE.clone(), &[Source::read(path)?], &[])?.warnings().for_each(draw),
-        "xml" => drop(Checker::new(NET.clone(), &[Source::read(path)?], &[])?),
-        // A mission is never run here, since it may name a program to start.
-        "pars" => drop(Mission::read(&Source::read(path)?, &[])?.explain()?),
-        "shard" => drop(shard::merge(&[Source::read(path)?])?),
+        "shard" => drop(merge(&[Source::read(path)?])?),
         "csv" => drop(read_trials(&Source::read(path)?)?),
         "yaml" => drop(Map::read(path)?),
         "toml" => {
-            let options = Options { deadline: Some(Instant::now() + Duration::from_millis(200)), ..Options::default() };
             let plan =
                 Scenario::read(&Source::read(path)?)?.plan(&Settings { options, ..Settings::default() }, &mut |_| None);
-            plan.text(TextStyle { color: false, verbose: true });
+            plan.text(STYLE);
         }
         "json" => {
             let traces = SavedTrace::read(&Source::read(path)?)?;
-            ROBOT.replay(&traces).text(TextStyle { color: false, verbose: true });
+            ROBOT.replay(&traces).text(STYLE);
         }
         "jsonl" => {
             let (mut monitor, mut lines) = (monitor()?, Lines::new(fs::File::open(path).unwrap()).unwrap());

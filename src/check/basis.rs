@@ -11,7 +11,7 @@ use super::{Checker, Scope, statement};
 use crate::engine::{Options, Question};
 use crate::logic::Logic;
 use crate::report::{self, Basis, Obligation, Statement, Verdict};
-use crate::source::{Span, one_line};
+use crate::source::Span;
 
 /// An assumption can also break a property, so a set from which no one statement can go may still have a smaller part
 /// that is enough. Every part is tried of a set up to this size.
@@ -63,7 +63,7 @@ impl Checker {
     pub(super) fn pose_obligations(&self, agenda: &mut Agenda) -> Vec<(Obligation, Ticket)> {
         let breaches = self.model.skillsets().into_iter().flat_map(|all| all.breaches(&self.requirements.net));
         let posed = breaches.map(|(ending, span, target)| {
-            let (subject, text) = (ending.name.clone(), one_line(span.text()));
+            let (subject, text) = (ending.name.clone(), span.one_line());
             let obligation = Obligation { subject, text, location: span.clone() };
             (obligation, agenda.ask(0, [Question::Reachable { target, traced: false }]))
         });

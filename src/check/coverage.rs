@@ -6,11 +6,10 @@ use std::thread;
 
 use indexmap::IndexMap;
 
-use super::{Checker, STACK, Scope, rules};
-use crate::engine::{Engine, Limit, Options};
+use super::{Checker, Scope, rules};
+use crate::engine::{Engine, Limit, Options, STACK};
 use crate::report::{Coverage, Removal, Report, Severity, Verdict, titled};
 use crate::skillset::{Clause, System};
-use crate::source::one_line;
 
 /// What comes of removing a clause.
 enum Outcome {
@@ -42,7 +41,7 @@ impl Checker {
 
         let mut coverage = Coverage::default();
         for (Clause { kind, subject, span, .. }, outcome) in clauses.into_iter().zip(outcomes) {
-            let text = one_line(span.text());
+            let text = span.one_line();
             let removal = Removal { kind, subject, text, location: span, caught_by: Vec::new(), reason: None };
             match outcome.into_inner().unwrap_or(Err(Limit::Stopped)) {
                 Ok(Outcome::Redundant) => coverage.redundant.push(removal),

@@ -6,7 +6,6 @@ use crate::logic::{Property, Restriction};
 use crate::net::Condition;
 use crate::report::{Rule, Severity};
 use crate::skillset::{Case, Cause, Check, Finding, Kind, Label};
-use crate::source::one_line;
 
 /// One check of one subject.
 pub trait Inspection {
@@ -73,7 +72,7 @@ impl Checker {
             }
         }
         if let Some(first) = requirements.fairness.first() {
-            let subject = Label { name: one_line(first.span.text()), span: first.span.clone() };
+            let subject = Label { name: first.span.one_line(), span: first.span.clone() };
             all.push(Box::new(FairPaths { view: requirements.fair_view, first: subject }));
         }
         for (position, property) in requirements.properties.iter().enumerate() {
@@ -184,7 +183,7 @@ impl Inspection for Triggers<'_> {
         let Some(never) = answers.iter().position(|answer| answer.verdict == Ok(false)) else {
             return answers.iter().try_for_each(|answer| answer.verdict.clone().map(drop)).map(|()| None);
         };
-        let trigger = one_line(self.property.triggers[never].span.text());
+        let trigger = self.property.triggers[never].span.one_line();
         let message = format!("{} holds, but its trigger `{trigger}` never happens", self.property.name);
         let hint = "check that the trigger says what you mean, and that no assumption rules it out";
         Ok(Some(simple(self.label(), message, hint, None)))

@@ -13,7 +13,7 @@ use crate::net::{Condition, Net};
 use crate::pars::{Client, Remark, linear};
 use crate::report::{Departure, Guess, Mention, Replay, Rule, Statement, Trace};
 use crate::skillset::{Finding, Label};
-use crate::source::{Diagnostic, one_line};
+use crate::source::Diagnostic;
 
 /// Free choices add runs to a mission, so only what is claimed of each run can be proved of it.
 pub fn admit(property: &Property) -> Result<(), Limit> {
@@ -89,7 +89,7 @@ pub fn annotate(client: &Client, net: &Net, path: &Path, mut trace: Trace) -> Re
             match remark {
                 Remark::Guess(node, value) => {
                     let location = client.span(node).clone();
-                    step.data.push(Guess { text: one_line(location.text()), location, value });
+                    step.data.push(Guess { text: location.one_line(), location, value });
                 }
                 Remark::Refusal(node) if Some(node) == cause => {}
                 Remark::Refusal(node) => {
@@ -148,7 +148,7 @@ impl Checker {
         self.model.client().into_iter().flat_map(|client| {
             client.gaps(&self.requirements.net).filter_map(|(reason, states)| {
                 let span = reason.err()?.span().unwrap_or(client.system());
-                let place = Label { name: one_line(span.text()), span: span.clone() };
+                let place = Label { name: span.one_line(), span: span.clone() };
                 Some(Box::new(Fault { error: reason.err()?, place, states }) as Box<dyn Inspection>)
             })
         })

@@ -48,15 +48,12 @@ use crate::logic::{Inputs, Requirements};
 use crate::model::Model;
 use crate::report::{Command, Provenance, Report, Statement, Variable, Verdict, Warning};
 use crate::shard::Shard;
-use crate::source::{Diagnostic, Error, Source, Span, one_line};
+use crate::skillset::Kind;
+use crate::source::{Diagnostic, Error, Source, Span};
 use agenda::Agenda;
 pub use diff::Comparison;
 use findings::Findings;
-pub(crate) use rules::allowable;
 pub use simulator::Simulator;
-
-/// The stack of a thread that runs checks: as large as a main thread's, since formulas nest.
-const STACK: usize = 8 << 20;
 
 /// A model, and what is asked and assumed of it.
 #[derive(Clone, Debug)]
@@ -117,7 +114,7 @@ impl Checker {
         formulas: &[String],
         omitted: &[Span],
     ) -> Result<Self, Error> {
-        let inputs = Inputs { files: property_files, formulas, checks: &rules::allowable() };
+        let inputs = Inputs { files: property_files, formulas, checks: &Kind::allowable() };
         let requirements = match model.client() {
             Some(client) => client.skills().read(inputs, omitted)?,
             None => Requirements::read_without(inputs, model.net(), model.vocabulary(), omitted)?,
@@ -189,8 +186,7 @@ impl Checker {
 
         let mut properties: BTreeMap<_, _> =
             asked.into_iter().map(|(at, property, asked)| (at, self.judge(property, asked, &answers))).collect();
-        let mut report = self.premises();
-        if let Some((promised, outputs)) = rest {
+        let findings = rest.map(|(promised, outputs)| {
             let rules = [self.builtin_rules(scope.builtin), rules::OF_REQUIREMENTS.into()].concat();
             let mut findings = Findings::new(self, rules);
             let premises = posed.iter().filter_map(|it| it.inspection.premise().filter(|_| !it.is_clear(&answers)));
@@ -199,12 +195,14 @@ impl Checker {
                 posed.conclude(&answers, &mut findings);
             }
             let outputs = self.judge_outputs(&outputs, &answers);
-            report = Report { outputs, builtin: scope.builtin, ..findings.report(Command::Check) };
+            let mut report = Report { outputs, builtin: scope.builtin, ..findings.report(Command::Check) };
             if !options.verdicts_only {
                 report.obligations =
                     self.assumed_obligations(options).unwrap_or_else(|| basis::obligations(promised, &answers));
             }
-        }
+            report
+        });
+        let mut report = findings.unwrap_or_else(|| self.premises());
         if scope.basis {
             self.find_bases(&mut properties, options);
         }
@@ -257,6 +255,6 @@ impl Checker {
 }
 
 fn statement(span: &Span, description: &Option<String>) -> Statement {
-    let text = one_line(span.text());
+    let text = span.one_line();
     Statement { text, description: description.clone(), location: span.clone(), actions: None }
 }

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::Checker;
 use crate::net::{Condition, TransitionId};
 use crate::skillset::{Effect, Guard, System};
-use crate::source::one_line;
 
 /// The most values that a reason names.
 const FACTS: usize = 6;
@@ -19,8 +18,7 @@ impl Checker {
         let transition = &self.model.net()[action];
         if transition.guard.holds(marking) {
             let assumptions = self.requirements.assumptions.iter().filter(|one| one.actions.contains(&action));
-            let quoted: Vec<_> =
-                assumptions.map(|one| format!("`{}` ({})", one_line(one.span.text()), one.span)).collect();
+            let quoted: Vec<_> = assumptions.map(|one| format!("`{}` ({})", one.span.one_line(), one.span)).collect();
             return Some(format!("it is ruled out by {}", quoted.join(" or ")));
         }
         let declared = self.model.skillsets().and_then(|all| self.declared(&all.system, &transition.name, marking));
@@ -35,7 +33,7 @@ impl Checker {
         let broken = |what: &str, Guard { condition, span }: &Guard| {
             let facts = Some(self.facts(condition, marking)).filter(|facts| !facts.is_empty());
             let facts = facts.map(|facts| format!(", but {facts}")).unwrap_or_default();
-            (!condition.holds(marking)).then(|| format!("{what} needs `{}` ({span}){facts}", one_line(span.text())))
+            (!condition.holds(marking)).then(|| format!("{what} needs `{}` ({span}){facts}", span.one_line()))
         };
         let infeasible = |effects: &[Effect]| {
             effects.iter().find_map(|effect| {

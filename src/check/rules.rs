@@ -1,19 +1,23 @@
 //! The names, severities and meanings of everything that can be found.
 
+use crate::logic::own_checks;
 use crate::report::{Rule, Severity};
 use crate::skillset::Kind;
 
-pub const NO_FAIR_PATH: Rule =
-    Rule { name: "no_fair_path", severity: Severity::Error, finds: "A reachable state from which no path is fair" };
+pub const NO_FAIR_PATH: Rule = Rule {
+    name: own_checks::NO_FAIR_PATH,
+    severity: Severity::Error,
+    finds: "A reachable state from which no path is fair",
+};
 
 pub const VACUOUS_PROPERTY: Rule = Rule {
-    name: "vacuous_property",
+    name: own_checks::VACUOUS_PROPERTY,
     severity: Severity::Warning,
     finds: "A property that holds although its trigger never happens",
 };
 
 pub const VACUOUS_ASSUMPTION: Rule = Rule {
-    name: "vacuous_assumption",
+    name: own_checks::VACUOUS_ASSUMPTION,
     severity: Severity::Warning,
     finds: "Assumptions that remove a skill, or every way for it to end",
 };
@@ -29,12 +33,6 @@ pub const MISSION_ERROR: Rule = Rule {
 
 /// The checks of the property files themselves, which `check` always runs.
 pub const OF_REQUIREMENTS: [Rule; 4] = [NO_FAIR_PATH, VACUOUS_PROPERTY, VACUOUS_ASSUMPTION, UNUSED_ALLOW];
-
-/// The checks that an `allow` statement may name.
-pub fn allowable() -> Vec<&'static str> {
-    let of_models = Kind::CHECKS.into_iter().chain(Kind::LINTS).map(Kind::name);
-    of_models.chain([NO_FAIR_PATH, VACUOUS_PROPERTY, VACUOUS_ASSUMPTION].map(|rule| rule.name)).collect()
-}
 
 impl From<Kind> for Rule {
     fn from(kind: Kind) -> Self {

@@ -9,7 +9,6 @@ use crate::model::Model;
 use crate::net::{GroupKind, Marking, TransitionId};
 use crate::report::{Change, Guess, Instant, Mention, Role, Step, Stop, Trace, Variable};
 use crate::skillset::Label;
-use crate::source::one_line;
 
 /// One variable for each group, at the same position. Only scratch groups, which come last, are left out, and a
 /// controller's groups after its inputs and outputs.
@@ -41,7 +40,7 @@ fn instant(controller: &Controller, before: &[u32], choice: &[bool], after: &[u3
     let [inputs, outputs] =
         [reaction.inputs, reaction.outputs].map(|names| names.into_iter().map(From::from).collect());
     let guesses = controller.guesses(before, choice).into_iter();
-    let data = guesses.map(|(span, value)| Guess { text: one_line(span.text()), location: span.clone(), value });
+    let data = guesses.map(|(span, value)| Guess { text: span.one_line(), location: span.clone(), value });
     Instant { inputs, outputs, data: data.collect() }
 }
 

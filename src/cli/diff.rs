@@ -1,17 +1,18 @@
 //! `skillcheck diff`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::ValueEnum;
 use skillcheck::check::Comparison;
 use skillcheck::model::Model;
-use skillcheck::report::{Diff, TextStyle, write_json};
+use skillcheck::report::write_json;
 use skillcheck::source::Source;
 
 use super::explore::Exploration;
-use super::{Outcome, console, files};
+use super::output::Destination;
+use super::{Outcome, console};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,17 +46,13 @@ pub struct Args {
     /// The format of the report
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
     format: Format,
-    /// Write the report to a file, and still show it as text
-    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
-    output: Option<PathBuf>,
-    /// Show every difference with its trace
-    #[arg(short, long, help_heading = "Output")]
-    verbose: bool,
+    #[command(flatten)]
+    destination: Destination,
     #[command(flatten)]
     exploration: Exploration,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 enum Format {
     #[default]
     Text,
@@ -71,26 +68,15 @@ impl Args {
         let properties = self.properties.iter().map(|path| Source::read(path)).collect::<Result<Vec<_>, _>>()?;
         let comparison = Comparison::new(old, new, &properties, &self.formulas)?;
         console::diagnose(comparison.versions()[1].warnings());
-        if let Some(path) = &self.output {
-            comparison.versions().into_iter().try_for_each(|version| files::vet(path, version))?;
-        }
+        self.destination.vet(comparison.versions().into_iter().flat_map(|version| version.sources()))?;
 
         let (diff, effort) = self.exploration.run(started, |options| comparison.diff(options));
-        let shown = if self.output.is_some() { Format::Text } else { self.format };
-        let style = TextStyle { color: console::color(), verbose: self.verbose };
-        console::print(|out| write(&diff, shown, style, out))?;
-        if let Some(path) = &self.output {
-            files::write(path, |out| write(&diff, self.format, TextStyle { color: false, ..style }, out))?;
-        }
+        let data = |out: &mut dyn Write| match self.format {
+            Format::Markdown => out.write_all(diff.markdown(self.destination.verbose).as_bytes()),
+            _ => write_json(&diff, out),
+        };
+        self.destination.deliver(|style| diff.text(style), (self.format != Format::Text).then_some(data))?;
         effort.show();
         Ok(diff.verdict().into())
-    }
-}
-
-fn write(diff: &Diff, format: Format, style: TextStyle, out: &mut dyn Write) -> io::Result<()> {
-    match format {
-        Format::Text => out.write_all(diff.text(style).as_bytes()),
-        Format::Json => write_json(diff, out),
-        Format::Markdown => out.write_all(diff.markdown(style.verbose).as_bytes()),
     }
 }

@@ -11,8 +11,7 @@ use clap::ValueEnum;
 use indicatif::{HumanCount, ProgressBar};
 use skillcheck::engine::{self, Options, Progress};
 
-use super::console;
-pub use super::interrupt::stop_on_interrupt;
+use super::{console, interrupt};
 
 /// How often the progress line is drawn. A shorter run shows none.
 const REDRAW: Duration = Duration::from_millis(150);
@@ -73,7 +72,7 @@ impl Exploration {
     /// Runs `job` under these options, with progress on a terminal. Ctrl-C makes it return what it knows.
     pub fn run<T>(&self, started: Instant, job: impl FnOnce(&Options) -> T) -> (T, Effort) {
         let options = self.options(started);
-        stop_on_interrupt(options.progress.clone());
+        interrupt::stop_on_interrupt(options.progress.clone());
         let effort = Effort { started, progress: options.progress.clone(), quiet: self.quiet };
         let result = std::thread::scope(|scope| {
             let (_running, finished) = mpsc::channel::<()>();

@@ -61,7 +61,7 @@ impl Args {
         checker.model().refuse_controller()?;
         checker.model().refuse_mission()?;
         console::diagnose(checker.warnings());
-        self.output.iter().try_for_each(|path| files::vet(path, &checker))?;
+        self.output.iter().try_for_each(|path| files::vet(path, checker.sources()))?;
         let model = checker.model();
         let title = self.models[0].file_stem().unwrap_or_default().to_string_lossy();
         let phases: Vec<_> = model.vocabulary().skills.iter().map(|skill| skill.phase).collect();

@@ -5,7 +5,6 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use skillcheck::check::Checker;
 use skillcheck::source::{Diagnostic, Source};
 
 use super::project;
@@ -13,13 +12,8 @@ use super::project;
 /// The file that is being filled, or was last.
 static DRAFT: Mutex<Option<PathBuf>> = Mutex::new(None);
 
-/// Refuses a path that is one of the checker's inputs, or that could not be written for want of its folder.
-pub fn vet(path: &Path, checker: &Checker) -> Result<(), Diagnostic> {
-    vet_against(path, checker.sources())
-}
-
-/// The same, for any inputs.
-pub fn vet_against<'a>(path: &Path, mut inputs: impl Iterator<Item = &'a Arc<Source>>) -> Result<(), Diagnostic> {
+/// Refuses a path that is one of the inputs, or that could not be written for want of its folder.
+pub fn vet<'a>(path: &Path, mut inputs: impl Iterator<Item = &'a Arc<Source>>) -> Result<(), Diagnostic> {
     let is_target =
         |input: &str| fs::canonicalize(input).is_ok_and(|input| fs::canonicalize(path).is_ok_and(|path| path == input));
     if inputs.any(|source| is_target(source.name())) || path.ends_with(project::FILE_NAME) {
@@ -75,4 +69,24 @@ fn folder(path: &Path) -> &Path {
 
 fn unwritable(path: &Path, cause: io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot write {}: {cause}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_abandoned_leaves_the_old_one_and_no_draft() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, files) = (folder.path().join("report"), || fs::read_dir(&folder).unwrap().count());
+        fs::write(&path, "old").unwrap();
+        let written = write(&path, |out| {
+            assert_eq!(files(), 2);
+            drop(abandon());
+            assert_eq!(files(), 1);
+            out.write_all(b"new")
+        });
+        assert!(written.is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+    }
 }

@@ -1,11 +1,10 @@
 //! `skillcheck merge`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use skillcheck::report::{TextStyle, write_json};
-use skillcheck::shard::{Merged, merge};
+use skillcheck::report::{Merged, merge, write_json};
 use skillcheck::source::{Diagnostic, Source};
 
 use super::Outcome;
@@ -37,30 +36,29 @@ impl Args {
         let sources: Vec<_> = self.shards.iter().map(|path| Source::read(path)).try_collect()?;
         self.destinations.vet(|| sources.iter())?;
         let merged = merge(&sources)?;
-        if matches!(merged, Merged::Check(_)) && (self.format == Format::Csv || self.destinations.html.is_some()) {
-            let error = Diagnostic::error("the shards of a check merge as JSON or text");
-            return Err(error.help("each shard can write its own page, with --html".to_owned()).into());
-        }
-        let text = |style: TextStyle| match &merged {
-            Merged::Prediction(prediction) => prediction.text(style),
-            Merged::Sweep(sweep) => sweep.text(style),
-            Merged::Check(checked) => checked.text(style),
+        let json = |out: &mut dyn Write| write_json(&merged, out);
+        let verdict = match &merged {
+            Merged::Prediction(whole) => {
+                let data = self.format.data(json, |out| whole.write_csv(out));
+                self.destinations.deliver(|style| whole.text(style), data, |out| whole.write_html(None, out))?;
+                whole.verdict()
+            }
+            Merged::Sweep(whole) => {
+                let data = self.format.data(json, |out| whole.write_csv(out));
+                self.destinations.deliver(|style| whole.text(style), data, |out| whole.write_html(out))?;
+                whole.verdict()
+            }
+            Merged::Check(_) if self.format == Format::Csv || self.destinations.html.is_some() => {
+                let error = Diagnostic::error("the shards of a check merge as JSON or text");
+                return Err(error.help("each shard can write its own page, with --html".to_owned()).into());
+            }
+            Merged::Check(whole) => {
+                self.destinations
+                    .report
+                    .deliver(|style| whole.text(style), (self.format == Format::Json).then_some(json))?;
+                whole.verdict
+            }
         };
-        let data = |out: &mut dyn Write| match (&merged, self.format) {
-            (Merged::Prediction(prediction), Format::Csv) => prediction.write_csv(out),
-            (Merged::Sweep(sweep), Format::Csv) => sweep.write_csv(out),
-            _ => write_json(&merged, out),
-        };
-        let page = |out: &mut dyn Write| match &merged {
-            Merged::Prediction(prediction) => prediction.write_html(None, out),
-            Merged::Sweep(sweep) => sweep.write_html(out),
-            Merged::Check(_) => Err(io::ErrorKind::Unsupported.into()),
-        };
-        self.destinations.deliver(text, (self.format != Format::Text).then_some(data), page)?;
-        Ok(match &merged {
-            Merged::Prediction(prediction) => prediction.verdict().into(),
-            Merged::Sweep(sweep) => sweep.verdict().into(),
-            Merged::Check(checked) => checked.verdict.into(),
-        })
+        Ok(verdict.into())
     }
 }

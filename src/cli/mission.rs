@@ -1,6 +1,6 @@
 //! `skillcheck mission`.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -15,7 +15,7 @@ use skillcheck::shard::{Shard, Split, Stamp, Stamped};
 use skillcheck::source::Source;
 
 use super::output::Destinations;
-use super::{Outcome, console, explore};
+use super::{Outcome, console, explore, interrupt};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -44,6 +44,17 @@ pub enum Format {
     Text,
     Json,
     Csv,
+}
+
+impl Format {
+    /// The writer for this format, unless it is text.
+    pub fn data(
+        self,
+        json: impl Fn(&mut dyn Write) -> io::Result<()>,
+        csv: impl Fn(&mut dyn Write) -> io::Result<()>,
+    ) -> Option<impl Fn(&mut dyn Write) -> io::Result<()>> {
+        (self != Self::Text).then_some(move |out: &mut dyn Write| if self == Self::Csv { csv(out) } else { json(out) })
+    }
 }
 
 /// Find how likely a mission is to succeed
@@ -139,7 +150,7 @@ impl Args {
                 ..Options::default()
             },
         };
-        explore::stop_on_interrupt(analysis.options.progress.clone());
+        interrupt::stop_on_interrupt(analysis.options.progress.clone());
         let exit =
             if self.swept.is_empty() { self.predict(&source, &analysis) } else { self.sweep(&source, &analysis) }?;
         if !self.quiet {
@@ -158,12 +169,9 @@ impl Args {
         let stamp = self.stamp(Split::Runs, prediction.verdict(), [prediction], analysis);
         let text =
             |style| explanation.as_ref().map(|it| it.text(style) + "\n").unwrap_or_default() + &prediction.text(style);
-        let data = |out: &mut dyn Write| match self.format {
-            Format::Csv => prediction.write_csv(out),
-            _ => write_json(&Stamped { shard: stamp.as_ref(), result: &report }, out),
-        };
-        let page = |out: &mut dyn Write| prediction.write_html(explanation.as_ref(), out);
-        self.destinations.deliver(text, (self.format != Format::Text).then_some(data), page)?;
+        let stamped = Stamped { shard: stamp.as_ref(), result: &report };
+        let data = self.format.data(|out| write_json(&stamped, out), |out| prediction.write_csv(out));
+        self.destinations.deliver(text, data, |out| prediction.write_html(explanation.as_ref(), out))?;
         Ok(prediction.verdict().into())
     }
 
@@ -176,11 +184,8 @@ impl Args {
         self.destinations.vet(|| std::iter::once(source))?;
         let sweep = Sweep::run(source, &self.settings, &self.swept, analysis, vet)?;
         let stamp = self.stamp(Split::Points, sweep.verdict(), sweep.points.iter().map(|it| &it.prediction), analysis);
-        let data = |out: &mut dyn Write| match self.format {
-            Format::Csv => sweep.write_csv(out),
-            _ => write_json(&Stamped { shard: stamp.as_ref(), result: &sweep }, out),
-        };
-        let data = (self.format != Format::Text).then_some(data);
+        let stamped = Stamped { shard: stamp.as_ref(), result: &sweep };
+        let data = self.format.data(|out| write_json(&stamped, out), |out| sweep.write_csv(out));
         self.destinations.deliver(|style| sweep.text(style), data, |out| sweep.write_html(out))?;
         Ok(sweep.verdict().into())
     }

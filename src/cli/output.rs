@@ -32,31 +32,22 @@ enum ReportFormat {
     Sarif,
 }
 
-/// The files that a report goes to.
+/// Where a report goes, and how much of it the text shows.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
-pub struct Destinations {
+pub struct Destination {
     /// Write the report to a file, and still show it as text
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Also write the report as one web page, with its traces, diagrams or plots
-    #[arg(long, value_name = "FILE")]
-    pub html: Option<PathBuf>,
     /// Leave nothing out of the text report
     #[arg(short, long)]
-    verbose: bool,
+    pub verbose: bool,
 }
 
-impl Destinations {
+impl Destination {
     /// A path that cannot be written is refused before the work, not after it.
-    pub fn vet<'a, I: Iterator<Item = &'a Arc<Source>>>(&self, inputs: impl Fn() -> I) -> Result<(), Diagnostic> {
-        self.output.iter().chain(&self.html).try_for_each(|path| files::vet_against(path, inputs()))?;
-        match (&self.output, &self.html) {
-            (Some(output), Some(html)) if files::target(output) == files::target(html) => {
-                Err(Diagnostic::error(format!("`--output` and `--html` both name {}", html.display())))
-            }
-            _ => Ok(()),
-        }
+    pub fn vet<'a>(&self, inputs: impl Iterator<Item = &'a Arc<Source>>) -> Result<(), Diagnostic> {
+        self.output.as_ref().map_or(Ok(()), |path| files::vet(path, inputs))
     }
 
     /// `data` writes the format that was asked for, unless that is text.
@@ -64,14 +55,44 @@ impl Destinations {
         &self,
         text: impl Fn(TextStyle) -> String,
         data: Option<impl Fn(&mut dyn Write) -> io::Result<()>>,
-        page: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Diagnostic> {
         let write = |as_text: bool, color, out: &mut dyn Write| match &data {
             Some(data) if !as_text => data(out),
             _ => out.write_all(text(TextStyle { color, verbose: self.verbose }).as_bytes()),
         };
         console::print(|out| write(self.output.is_some(), console::color(), out))?;
-        self.output.iter().try_for_each(|path| files::write(path, |out| write(false, false, out)))?;
+        self.output.iter().try_for_each(|path| files::write(path, |out| write(false, false, out)))
+    }
+}
+
+/// The same, for a report that can be a web page too.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct Destinations {
+    #[command(flatten)]
+    pub report: Destination,
+    /// Also write the report as one web page, with its traces, diagrams or plots
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+}
+
+impl Destinations {
+    pub fn vet<'a, I: Iterator<Item = &'a Arc<Source>>>(&self, inputs: impl Fn() -> I) -> Result<(), Diagnostic> {
+        self.report.vet(inputs())?;
+        let Some(html) = &self.html else { return Ok(()) };
+        if self.report.output.as_ref().is_some_and(|output| files::target(output) == files::target(html)) {
+            return Err(Diagnostic::error(format!("`--output` and `--html` both name {}", html.display())));
+        }
+        files::vet(html, inputs())
+    }
+
+    pub fn deliver(
+        &self,
+        text: impl Fn(TextStyle) -> String,
+        data: Option<impl Fn(&mut dyn Write) -> io::Result<()>>,
+        page: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Diagnostic> {
+        self.report.deliver(text, data)?;
         self.html.as_ref().map_or(Ok(()), |path| files::write(path, page))
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use skillcheck::model::ModelFile;
-use skillcheck::source::{Diagnostic, Source};
+use skillcheck::source::{Diagnostic, Source, resolve};
 
 pub const FILE_NAME: &str = "skillcheck.toml";
 
@@ -37,8 +37,11 @@ pub fn read(path: &Path) -> Result<(Vec<ModelFile>, Vec<PathBuf>), Diagnostic> {
     if project.models.is_empty() {
         return Err(Diagnostic::error(format!("{} names no model", source.name())));
     }
-    let folder = path.parent().unwrap_or(path);
-    let models =
-        project.models.iter().map(ModelFile::from).map(|model| ModelFile { path: folder.join(model.path), ..model });
-    Ok((models.collect(), project.properties.iter().map(|file| folder.join(file)).collect()))
+    let folder = source.folder();
+    let models = project
+        .models
+        .iter()
+        .map(ModelFile::from)
+        .map(|model| ModelFile { path: resolve(folder, model.path), ..model });
+    Ok((models.collect(), project.properties.iter().map(|file| resolve(folder, file)).collect()))
 }

@@ -37,7 +37,7 @@ impl Args {
     pub fn run(self) -> Outcome {
         let started = Instant::now();
         let checker = self.inputs.load(&[])?;
-        self.output.iter().try_for_each(|path| files::vet(path, &checker))?;
+        self.output.iter().try_for_each(|path| files::vet(path, checker.sources()))?;
         console::diagnose(&live::passed_over(&checker));
         let (shield, effort) = self.exploration.run(started, |options| Shield::of(&checker, options));
         let shield = match shield? {

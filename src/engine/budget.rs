@@ -11,11 +11,15 @@ use super::{Limit, Options, Progress};
 const SMALL_RUN: u64 = 16 << 20;
 
 /// Three quarters of what the machine and the container have free, which leaves room for what is not accounted.
+/// Under a cap on virtual memory it is at most a third of that: stacks and the allocator's reserves count there too.
 static FREE_MEMORY: LazyLock<u64> = LazyLock::new(|| {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
     let container = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
-    container.unwrap_or(u64::MAX).min(system.available_memory()) / 4 * 3
+    let free = container.unwrap_or(u64::MAX).min(system.available_memory()) / 4 * 3;
+    #[cfg(target_os = "linux")]
+    let free = rustix::process::getrlimit(rustix::process::Resource::As).current.map_or(free, |cap| free.min(cap / 3));
+    free
 });
 
 /// The memory budget of a run that is given none, in bytes.

@@ -37,6 +37,10 @@ pub use {
 use crate::net::{Condition, Folding, Net, TransitionId, Unbounded};
 use board::Board;
 
+/// The stack of a thread that we start. The limits on nesting keep all recursion within it. A cap on virtual memory, as
+/// batch systems set, counts all of it for each thread.
+pub(crate) const STACK: usize = 32 << 20;
+
 /// Counts the reachable states and their edges.
 #[doc(hidden)]
 pub fn count(net: &Net, options: &Options) -> Result<Counts, Limit> {

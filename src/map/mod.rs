@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use field::Field;
 pub use picture::Picture;
 
-use crate::source::{Diagnostic, Source};
+use crate::source::{Diagnostic, Source, Span, resolve};
 
 /// The most cells that a map may have: a square of 819 m at 5 cm a cell.
 pub const MAX_CELLS: u64 = 1 << 28;
@@ -53,14 +53,19 @@ pub struct Map {
 }
 
 impl Map {
-    /// Reads a map's YAML file and its image. A fault without a span means that the YAML file could not be read.
+    /// Reads a map's YAML file and its image.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
         let source = Source::read(path)?;
         let described = yaml::describe(&source)?;
-        let image = path.parent().unwrap_or(path).join(&described.image);
+        let image = resolve(source.folder(), &described.image);
         let (image, size, cells) =
             pixels::read(&image, &described.shades).map_err(|fault| fault.at(&described.image_at, "this image"))?;
         Ok(Self { size, cells, resolution: described.resolution, origin: described.origin, sources: [source, image] })
+    }
+
+    /// Reads a map that another file names at some place.
+    pub(crate) fn named(path: &Path, place: &Span) -> Result<Self, Diagnostic> {
+        Self::read(path).map_err(|fault| if fault.span().is_some() { fault } else { fault.at(place, "this map") })
     }
 
     /// The number of columns and of rows.

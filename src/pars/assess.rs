@@ -11,8 +11,7 @@ use super::program::{Claim, Criterion, Guarantee, Kind, Node, TICKS_PER_SECOND};
 use super::sampler::Runs;
 use super::tally::{Failure, Score, Scorer, Tally};
 use super::trails::OnMap;
-use crate::report::Verdict;
-use crate::source::Span;
+use crate::verdict::Verdict;
 
 /// What the methods made of one system.
 pub struct Results<'a> {
@@ -21,11 +20,6 @@ pub struct Results<'a> {
     pub sampled: Option<(Tally, Runs)>,
     /// The filter's tally, or why there is none.
     pub filtered: Option<Result<Filtered, String>>,
-}
-
-/// A stretch of source on one line.
-pub fn quote(span: &Span) -> String {
-    span.text().lines().flat_map(|line| line.split("//").next().unwrap_or(line).split_whitespace()).join(" ")
 }
 
 impl Results<'_> {
@@ -55,12 +49,12 @@ impl Results<'_> {
         });
         let silence = self.filtered.as_ref().and_then(|filtered| filtered.as_ref().err());
         let criteria = guarantee.criteria.iter().enumerate().map(|(at, criterion)| Share {
-            what: quote(&criterion.span),
+            what: criterion.span.one_line(),
             probability: self.share(index, |score| score.met[at]),
         });
         let mut assessment = Assessment {
             name: guarantee.name.clone(),
-            claim: quote(&guarantee.span).split_once(':').map_or("", |(_, claim)| claim.trim()).to_owned(),
+            claim: guarantee.span.one_line().split_once(':').map_or("", |(_, claim)| claim.trim()).to_owned(),
             place: (&guarantee.span).into(),
             relation: guarantee.relation,
             threshold: guarantee.threshold,
@@ -82,8 +76,8 @@ impl Results<'_> {
         let (system, ByMethod { filter, sampler }) = (self.scorer.system, self.tallies());
         let describe = |failure| match failure {
             Failure::Missed(criterion) => match &guarantee.criteria[criterion] {
-                Criterion { claim: Claim::Keeps(_), span } => quote(span).replacen("keeps", "violates", 1),
-                Criterion { span, .. } => format!("misses `{}`", quote(span)),
+                Criterion { claim: Claim::Keeps(_), span } => span.one_line().replacen("keeps", "violates", 1),
+                Criterion { span, .. } => format!("misses `{}`", span.one_line()),
             },
             Failure::Ended(Ending::Aborted(node)) if system.program.is_collision(node) => {
                 "collides with an obstacle".to_owned()
@@ -114,7 +108,7 @@ impl Results<'_> {
         let (criterion, bound, unit) = match &self.scorer.system.program.guarantees[guarantee].criteria[index].claim {
             Claim::Ends { by, .. } => ("stops within".to_owned(), *by, TICKS_PER_SECOND),
             Claim::Compare { left, relation, bound, .. } => {
-                (format!("{} {}", quote(&left.span), relation.symbol()), (*bound)?, 1.0)
+                (format!("{} {}", left.span.one_line(), relation.symbol()), (*bound)?, 1.0)
             }
             _ => return None,
         };

@@ -2,7 +2,7 @@
 
 use super::prediction::{Assessment, Point, Region, SamplerEstimate, Share};
 use super::statistics::interval;
-use crate::report::Verdict;
+use crate::verdict::Verdict;
 
 /// The filter is flagged when it is further than this outside the sampler's interval.
 const DISAGREEMENT: f64 = 0.02;

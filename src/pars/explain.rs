@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::assess::quote;
 use super::flow::{Branch, Ending, Event, Flow, Id, Next, Noise, Op, System, needed};
 use super::maths::{Binary, Unary};
 use super::program::Program;
@@ -95,7 +94,7 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(system: &'a System<'a>, flow: &'a Flow) -> Self {
-        let at = flow.at.iter().map(|&node| quote(&system.program.nodes[node].span)).collect();
+        let at = flow.at.iter().map(|&node| system.program.nodes[node].span.one_line()).collect();
         let mut written = slot_names(flow).into_iter().map(|name| Some((name, 3))).collect_vec();
         written.resize(flow.ops.len(), None);
         Self { system, flow, written, state: ExplainedState { at, terms: vec![], cases: vec![], network: vec![] } }
@@ -180,9 +179,9 @@ impl<'a> Writer<'a> {
         match event {
             Event::Meet(port) => format!("port {}", program.ports[port]),
             Event::Call(process) => program.processes[process].name.clone(),
-            Event::Draw(node) => quote(&program.nodes[node].span),
+            Event::Draw(node) => program.nodes[node].span.one_line(),
             Event::Step(action, _) => program.skills.iter().map(|skills| &skills.net[action].name).join(""),
-            Event::Refusal(node) => format!("{} is refused", quote(&program.nodes[node].span)),
+            Event::Refusal(node) => format!("{} is refused", program.nodes[node].span.one_line()),
             Event::Collision(_) => "a collision".to_owned(),
             Event::Wait(ticks) => format!("wait {} µs", self.text(ticks, 3)),
         }

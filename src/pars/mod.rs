@@ -53,9 +53,9 @@ pub use trials::read_trials;
 #[doc(hidden)]
 pub use {flow::Noise, read::LIBRARY, sampler::draw, statistics::interval};
 
-use crate::engine::Options;
-use crate::report::Provenance;
+use crate::engine::{Options, STACK};
 use crate::shard::Shard;
+use crate::source::provenance::Provenance;
 use crate::source::{Diagnostic, Error, Source};
 use assess::Results;
 use flow::System;
@@ -67,8 +67,6 @@ use tally::Scorer;
 pub const LONGEST_TIME: f64 = 1e9;
 /// How long runs are followed for a guarantee that names no time, in seconds.
 const DEFAULT_HORIZON: f64 = 3600.0;
-/// Unfolding recurses as deep as processes nest, up to their limit.
-const STACK_SIZE: usize = 256 << 20;
 
 /// How to analyse a mission.
 #[derive(Clone, Debug)]
@@ -231,6 +229,6 @@ fn solve<'a>(scorer: &'a Scorer<'a>, analysis: &Analysis) -> Result<Results<'a>,
 }
 
 fn with_threads<T: Send>(threads: Option<usize>, job: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(STACK_SIZE).build();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(STACK).build();
     pool.map_err(|cause| Diagnostic::error(format!("cannot start a thread: {cause}")))?.install(job)
 }

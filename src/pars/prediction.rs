@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::trails::OnMap;
 use super::value::Relation;
-use crate::report::{Place, Provenance, Verdict};
+use crate::source::provenance::{Place, Provenance};
+use crate::verdict::Verdict;
 
 /// A curve's probability is sure when it is within this of 0 or 1.
 const SURE: f64 = 0.01;

@@ -185,7 +185,7 @@ impl Program {
         match &self.nodes[node] {
             Node { kind: Kind::Abort, .. } => None,
             Node { kind: Kind::Skill(Act::Cause(cause)), .. } => Some(cause.clone()),
-            Node { span, .. } => Some(format!("`{}` fails", super::assess::quote(span))),
+            Node { span, .. } => Some(format!("`{}` fails", span.one_line())),
         }
     }
 

@@ -8,9 +8,9 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{Analysis, Mission, Prediction};
-use crate::report::Verdict;
 use crate::shard::Shard;
 use crate::source::{Diagnostic, Error, Source};
+use crate::verdict::Verdict;
 
 /// The most points in a sweep.
 const MAX_POINTS: usize = 10_000;

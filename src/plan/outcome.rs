@@ -10,8 +10,9 @@ use super::planner::{Impasse, Planner};
 use super::situation::Situation;
 use super::{Scenario, goal_name, robot_name};
 use crate::engine::Limit;
-use crate::report::{Provenance, Verdict};
-use crate::source::{Span, one_line};
+use crate::source::Span;
+use crate::source::provenance::Provenance;
+use crate::verdict::Verdict;
 
 /// A run of a team, from the start to the end of its task.
 #[derive(Clone, Debug, Serialize)]
@@ -262,7 +263,7 @@ impl Plan {
             let (verdict, reason) = fates.min_by_key(|fate| fate.0 != Verdict::Violated).unzip();
             self.requirements.push(Requirement {
                 name: requirement.name.clone(),
-                formula: one_line(requirement.formula.text()),
+                formula: requirement.formula.one_line(),
                 location: requirement.formula.clone(),
                 verdict: verdict.unwrap_or(Verdict::Holds),
                 reason,

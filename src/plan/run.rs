@@ -12,7 +12,7 @@ use super::planner::{Lapse, Planner};
 use super::situation::Situation;
 use super::{Scenario, Settings, product, robot_name};
 use crate::engine::Limit;
-use crate::report::Verdict;
+use crate::verdict::Verdict;
 
 /// The most cells in all the paths together.
 const MAX_POSITIONS: usize = 1 << 24;

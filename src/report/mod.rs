@@ -3,26 +3,32 @@
 mod controller;
 mod diff;
 mod evidence;
+mod finding;
 mod grouping;
 mod html;
 mod json;
 mod junit;
+mod merge;
 mod mission;
 mod plan;
-mod provenance;
+mod property;
 mod reading;
 mod sarif;
 mod saved;
 mod text;
 mod trace;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub use controller::{Emitted, Guess, Instant, Output};
 pub use diff::{Contrast, Diff, Difference, FindingChange, Misfit, Part, Shift, VerdictChange, Version};
 pub use evidence::{Advice, Basis, Coverage, Expectation, Game, Obligation, Removal, Tactics};
+pub(crate) use finding::titled;
+pub use finding::{Case, Cause, Finding, Rule, Severity, Undecided};
 pub use json::{read_json, write_json};
-pub use provenance::{Input, Place, Provenance, Tool};
+#[doc(hidden)]
+pub use merge::{Checked, Merged, merge};
+pub use property::Property;
 pub use reading::{Notice, NoticeKind, Prediction, Reading, Status};
 pub(crate) use saved::SavedState;
 pub use saved::{Departure, Replay, Replays, SavedTrace};
@@ -30,6 +36,8 @@ pub use text::TextStyle;
 pub use trace::{Change, Role, Step, Stop, Trace, Variable};
 
 use crate::source::Span;
+pub use crate::source::provenance::{Input, Place, Provenance, Tool};
+pub use crate::verdict::Verdict;
 
 /// The result of `check` or `lint`. Every format is written from it, and it serializes as the JSON format.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -82,189 +90,6 @@ pub enum Command {
     Check,
     /// Lints, on all values of the resources.
     Lint,
-}
-
-/// What is known of a property, or of a whole run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    /// It is true of the model.
-    Holds,
-    /// It is false of the model.
-    Violated,
-    /// A limit ended the search.
-    Unknown,
-}
-
-impl Verdict {
-    /// Violated if any is, or else unknown if any is.
-    pub fn worst(verdicts: impl IntoIterator<Item = Self>) -> Self {
-        let rank = |verdict: &Self| [Self::Holds, Self::Unknown].iter().take_while(|it| *it != verdict).count();
-        verdicts.into_iter().max_by_key(rank).unwrap_or(Self::Holds)
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Holds => "holds",
-            Self::Violated => "violated",
-            Self::Unknown => "unknown",
-        }
-    }
-}
-
-/// The verdict on one property.
-#[derive(Clone, Debug, Serialize)]
-pub struct Property {
-    /// Its name.
-    pub name: String,
-    /// Whether it holds.
-    pub verdict: Verdict,
-    /// Why the verdict is unknown, or else why its trace is missing.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-    /// Its `///` comment.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub description: Option<String>,
-    /// Its formula as written, on one line, unless it comes from a contest file.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub formula: Option<String>,
-    /// Where it is written, unless on the command line.
-    pub location: Option<Span>,
-    /// Its `expect violated` statement.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub expected: Option<Expectation>,
-    /// If it holds and there are `assume` or `fair` statements, those that it needs.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub rests_on: Option<Basis>,
-    /// If it uses `can_force`, the strategy or its defeat.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub game: Option<Game>,
-    /// What to try next.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub hint: Option<String>,
-    /// A run that violates it, or that shows an existential property to hold.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub trace: Option<Trace>,
-}
-
-impl Property {
-    /// What it counts as in the verdict on the run: its own verdict, or the opposite if it is expected to be violated.
-    pub fn outcome(&self) -> Verdict {
-        match (self.verdict, &self.expected) {
-            (Verdict::Holds, Some(_)) => Verdict::Violated,
-            (Verdict::Violated, Some(_)) => Verdict::Holds,
-            (verdict, _) => verdict,
-        }
-    }
-
-    /// Whether it comes with a defeat, whose trace begins with its own.
-    fn is_defeated(&self) -> bool {
-        self.game.as_ref().is_some_and(|game| matches!(game.tactics, Tactics::Defeat { .. }))
-    }
-
-    /// What its `expect violated` statement has to say of its verdict.
-    fn expectation(&self) -> Option<String> {
-        let Expectation { because, location } = self.expected.as_ref()?;
-        Some(match self.verdict {
-            Verdict::Holds => {
-                format!("{} holds, but {location} expects it to be violated: remove that statement", self.name)
-            }
-            _ => format!("a known failure, because {because}"),
-        })
-    }
-}
-
-/// How much a finding matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Severity {
-    /// It fails the run.
-    Error,
-    /// It fails the run only if warnings are denied.
-    Warning,
-}
-
-impl Severity {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-        }
-    }
-}
-
-/// A built-in check or a lint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Rule {
-    /// The name that `allow` statements use.
-    pub name: &'static str,
-    /// The severity of its findings.
-    pub severity: Severity,
-    /// What it looks for.
-    pub finds: &'static str,
-}
-
-/// What one check found about one subject.
-#[derive(Clone, Debug, Serialize)]
-pub struct Finding {
-    /// The name of the check.
-    pub check: &'static str,
-    /// What it is about, spelled like an action. A deadlock has no subject.
-    pub subject: Option<String>,
-    /// How much it matters.
-    pub severity: Severity,
-    /// What is wrong, in one line.
-    pub message: String,
-    /// Where the subject is declared.
-    pub location: Option<Span>,
-    /// For a lint, resources and the states that show it.
-    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "json::pairs")]
-    pub example: Vec<(String, String)>,
-    /// For a lint, whether no reachable state shows it.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub latent: bool,
-    /// The shortest run that shows it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub trace: Option<Trace>,
-}
-
-/// One place to fix, and the findings that come of it.
-#[derive(Clone, Debug, Serialize)]
-pub struct Cause {
-    /// The action, invariant or skill at fault.
-    pub subject: Option<String>,
-    /// The severity of the worst of its findings.
-    pub severity: Severity,
-    /// What it does wrong, in one line.
-    pub summary: String,
-    /// Where it is declared.
-    pub location: Option<Span>,
-    /// How to fix it.
-    pub hint: Option<String>,
-    /// Positions in [`Report::findings`], errors first. A finding can have several causes.
-    pub findings: Vec<usize>,
-    /// One run for each action that can set it off, the most telling first.
-    pub cases: Vec<Case>,
-}
-
-/// One way in which a cause leads to a finding.
-#[derive(Clone, Debug, Serialize)]
-pub struct Case {
-    /// A position in [`Report::findings`].
-    pub finding: usize,
-    /// The run.
-    pub trace: Trace,
-}
-
-/// A check of one subject that a limit cut short.
-#[derive(Clone, Debug, Serialize)]
-pub struct Undecided {
-    /// The name of the check.
-    pub check: &'static str,
-    /// What it is about.
-    pub subject: Option<String>,
-    /// The limit.
-    pub reason: String,
 }
 
 /// Something in an input file that is legal, but unlikely to be meant.
@@ -373,9 +198,4 @@ impl Report {
             )
             .chain(unasked.then(|| ("note", "no property of yours was checked".to_owned())))
     }
-}
-
-/// The check and the subject, which together name a finding.
-pub(crate) fn titled(check: &str, subject: &Option<String>) -> String {
-    subject.as_ref().map_or_else(|| check.to_owned(), |subject| format!("{check} {subject}"))
 }

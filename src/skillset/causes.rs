@@ -4,7 +4,6 @@ use super::compile::EndingId;
 use super::leak::Leak;
 use super::{Cause, Effect, Label, System};
 use crate::net::GroupId;
-use crate::source::one_line;
 
 impl Cause {
     pub(super) fn new(subject: &Label, summary: impl Into<String>, hint: impl Into<String>) -> Self {
@@ -115,7 +114,7 @@ impl System {
         let summary = format!("{label} can start and be stopped at once by its invariant {}", invariant.short());
         let hint = format!(
             "make `{}` true after the start: require it in a precondition, or bring it about with the start effects",
-            one_line(guard.span.text())
+            guard.span.one_line()
         );
         Cause::new(&Label { name: label.name.clone(), span: invariant.span.clone() }, summary, hint)
     }

@@ -2,6 +2,7 @@
 
 use super::Label;
 use crate::engine::Path;
+use crate::logic::own_checks::{NO_FAIR_PATH, VACUOUS_ASSUMPTION, VACUOUS_PROPERTY};
 
 /// A built-in check or a lint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,6 +65,12 @@ impl Kind {
         Self::NeverFalse,
         Self::UnusedState,
     ];
+
+    /// All that an `allow` statement may name.
+    pub(crate) fn allowable() -> Vec<&'static str> {
+        let of_models = Self::CHECKS.into_iter().chain(Self::LINTS).map(Self::name);
+        of_models.chain([NO_FAIR_PATH, VACUOUS_PROPERTY, VACUOUS_ASSUMPTION]).collect()
+    }
 
     /// The name that reports and `allow` lines use.
     pub fn name(self) -> &'static str {

@@ -3,6 +3,7 @@
 mod decode;
 mod diagnostic;
 mod lines;
+pub(crate) mod provenance;
 pub(crate) mod syntax;
 
 use std::borrow::Cow;
@@ -10,7 +11,7 @@ use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
@@ -75,6 +76,12 @@ impl Source {
         &self.name
     }
 
+    /// The folder of that path, from which the paths in the text start.
+    #[doc(hidden)]
+    pub fn folder(&self) -> &Path {
+        Path::new(&self.name).parent().unwrap_or("".as_ref())
+    }
+
     /// The whole text, with `\n` between lines and a plain space for each no-break space.
     pub fn text(&self) -> &str {
         &self.text
@@ -104,6 +111,11 @@ impl Span {
     /// The text that it covers.
     pub fn text(&self) -> &str {
         &self.source.text[self.range.clone()]
+    }
+
+    /// The text that it covers, by [`one_line`].
+    pub(crate) fn one_line(&self) -> String {
+        one_line(self.text())
     }
 
     /// The line on which it starts, from 1.
@@ -164,4 +176,18 @@ pub(crate) fn one_line(text: &str) -> String {
         comment.map_or(line, |(at, _)| &line[..at])
     }
     text.lines().flat_map(|line| code(line).split_whitespace()).collect::<Vec<_>>().join(" ")
+}
+
+/// The path that a file in `folder` means by `name`. A folder and the `..` after it cancel, unless that folder is a link.
+#[doc(hidden)]
+pub fn resolve(folder: &Path, name: impl AsRef<Path>) -> PathBuf {
+    let mut path = PathBuf::new();
+    for part in folder.join(name).components() {
+        if part == Component::ParentDir && path.file_name().is_some() && path.is_dir() && !path.is_symlink() {
+            path.pop();
+        } else {
+            path.push(part);
+        }
+    }
+    path
 }

@@ -36,6 +36,43 @@ pub fn parse<P: pest::Parser<R>, R: RuleType>(
     })
 }
 
+/// A rule of a grammar where it matched.
+#[derive(Clone, Debug)]
+pub struct Tree<R> {
+    pub rule: R,
+    pub span: Span,
+    pub parts: Box<[Self]>,
+}
+
+impl<R: RuleType> Tree<R> {
+    /// The tree of a pair, with the parts whose rules are `kept`.
+    pub fn new(source: &Arc<Source>, pair: Pair<R>, kept: fn(R) -> bool) -> Self {
+        let (rule, mut span) = (pair.as_rule(), span_of(source, &pair));
+        let inner = pair.into_inner();
+        let mut parts = Vec::with_capacity(inner.clone().filter(|part| kept(part.as_rule())).count());
+        for part in inner.map(|part| Self::new(source, part, kept)) {
+            // A pair may take in the comments after it; its last token does not.
+            span.range.end = part.span.range.end;
+            parts.extend(kept(part.rule).then_some(part));
+        }
+        Self { rule, span, parts: parts.into() }
+    }
+
+    pub fn text(&self) -> &str {
+        self.span.text()
+    }
+
+    /// Its parts of one rule.
+    pub fn all(&self, rule: R) -> impl Iterator<Item = &Self> + Clone {
+        self.parts.iter().filter(move |part| part.rule == rule)
+    }
+
+    /// Its first part of a rule.
+    pub fn first(&self, rule: R) -> Option<&Self> {
+        self.all(rule).next()
+    }
+}
+
 /// Parses an XML file.
 pub fn parse_xml(source: &Arc<Source>) -> Result<Document<'_>, Diagnostic> {
     let prefixes = source.text().split("xmlns:").skip(1).map(|rest| rest.split('=').next());

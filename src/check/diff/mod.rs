@@ -8,12 +8,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Checker, STACK, Scope, rules};
-use crate::engine::{Engine, Limit, Options};
+use super::{Checker, Scope};
+use crate::engine::{Engine, Limit, Options, STACK};
 use crate::logic::{Inputs, Requirements};
 use crate::model::Model;
 use crate::report::{Diff, FindingChange, Misfit, Provenance, Report, Undecided, Verdict, VerdictChange, Version};
-use crate::source::{Diagnostic, Error, Source, Span, one_line};
+use crate::skillset::Kind;
+use crate::source::{Diagnostic, Error, Source, Span};
 use joint::{Both, Joint};
 use steps::Pairing;
 
@@ -47,7 +48,7 @@ impl Comparison {
             let name = net.sources()[0].name();
             return Err(Diagnostic::error(format!("only skillsets can be compared, and {name} has none")).into());
         }
-        let inputs = Inputs { files: property_files, formulas, checks: &rules::allowable() };
+        let inputs = Inputs { files: property_files, formulas, checks: &Kind::allowable() };
         let misfits = |model: &Model| Requirements::misfits(inputs, model.net(), model.vocabulary());
         let (mut of_old, mut of_new) = (misfits(&old), misfits(&new));
         // What fits neither is kept, so that it is reported as the mistake that it is.
@@ -62,7 +63,7 @@ impl Comparison {
             let (spans, faults): (Vec<_>, Vec<_>) = left_out.into_iter().unzip();
             misfits.extend(spans.iter().zip(faults).map(|(span, fault)| Misfit {
                 version,
-                text: one_line(span.text()),
+                text: span.one_line(),
                 location: span.clone(),
                 reason: fault.to_string(),
             }));

@@ -26,12 +26,12 @@ use tree::Tree;
 
 use super::budget::Budget;
 use super::temporal::{astray, solve};
-use super::{Counts, Halt, Job, Limit, Path};
+use super::{Counts, Halt, Job, Limit, Path, STACK};
 use crate::net::TransitionId;
 
 /// Does a job, on as many threads as the budget allows.
 pub fn run(job: &Job, budget: &Budget) -> Result<(), Halt> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(budget.threads()).stack_size(64 << 20).build();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(budget.threads()).stack_size(STACK).build();
     pool.map_err(|cause| Limit::Beyond(format!("cannot start threads: {cause}")))?.install(|| explore(job, budget))
 }
 

@@ -28,7 +28,7 @@ pub use veto::vetoes;
 
 use super::budget::Budget;
 use super::temporal::{Space, astray, solve};
-use super::{Halt, Job, Limit};
+use super::{Halt, Job, Limit, STACK};
 use crate::net::Net;
 
 /// The work that the first order gets before another is tried, on top of a share for the size of the net.
@@ -41,7 +41,7 @@ pub fn run(job: &Job, budget: &Budget, sized: &(dyn Fn(f64) + Sync)) -> Result<(
 
 /// Operations on diagrams recurse once for each level.
 fn on_deep_stack<T: Send>(net: &Net, work: impl FnOnce() -> T + Send) -> Result<T, Limit> {
-    let thread = std::thread::Builder::new().stack_size((64 << 20) + 4096 * net.groups.len());
+    let thread = std::thread::Builder::new().stack_size(STACK + 4096 * net.groups.len());
     std::thread::scope(|scope| {
         let running = thread.spawn_scoped(scope, work).map_err(|_| Limit::Memory)?;
         Ok(running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

@@ -68,6 +68,7 @@ fn advice(line: &str, found: &str, rest: &str) -> Option<String> {
         "\"" if !rest[1..].lines().next().unwrap_or_default().contains('"') => "close the quotes on the same line",
         "#" | "%" => "a comment begins with `//`",
         "/" if rest.starts_with("/*") => "close the comment with `*/`",
+        "implies" => "write `p => q`",
         ";" => "statements need no `;` between them",
         _ if found == "-" || rest[found.len()..].starts_with('-') && line.trim().is_empty() => {
             "a name with other characters than letters, digits and `_` goes in double quotes"

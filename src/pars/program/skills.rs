@@ -124,7 +124,7 @@ impl Skills {
             let [start, interrupt] = ["start", "interrupt"].map(|step| actions[&format!("{}.{step}", skill.label)]);
             Skill { start, interrupt, ends: [None; 2], stopping: None }
         });
-        let inputs = Inputs { files: &property_files, formulas: &[], checks: &crate::check::allowable() };
+        let inputs = Inputs { files: &property_files, formulas: &[], checks: &skillset::Kind::allowable() };
         let requirements = read_requirements(inputs, &net, &compiled, &[])?;
         Ok(Self {
             skills: skills.collect(),

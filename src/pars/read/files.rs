@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::syntax::{Rule, Tree};
 use crate::skillset::Input;
 use crate::source::syntax::{MAX_NESTING, too_deep};
-use crate::source::{Diagnostic, Source, Span, suggest};
+use crate::source::{Diagnostic, Source, Span, resolve, suggest};
 
 /// The modules that `import NAME` loads, each with its text.
 pub const LIBRARY: [(&str, &str); 5] = [
@@ -43,15 +43,14 @@ impl Files {
     }
 
     fn add(&mut self, source: &Arc<Source>, built_in: bool, depth: usize) -> Result<(), Diagnostic> {
-        let tree = Tree::parse(source, Rule::file)?;
+        let tree = Tree::of_pars(source, Rule::file)?;
         for import in tree.all(Rule::import) {
             let (Tree { rule, span, .. }, instance) = import.parts.split_last().expect("an import names a file");
             let name = span.text().trim_matches('"');
             if depth > MAX_NESTING {
                 return Err(too_deep(span));
             } else if *rule == Rule::path {
-                let path = Path::new(source.name()).with_file_name("").join(name);
-                self.import(&path, instance.first(), span, depth)?;
+                self.import(&resolve(source.folder(), name), instance.first(), span, depth)?;
             } else if let Some((_, text)) = LIBRARY.iter().find(|(module, _)| *module == name) {
                 if self.seen.insert(name.into()) {
                     self.add(&Source::new(format!("library/{name}.pars"), text), true, depth + 1)?;

@@ -139,7 +139,7 @@ impl<'a> Reader<'a> {
             let error = Diagnostic::error(format!("the mission has no constant `{name}` to set"));
             return Err(error.help(suggest(name, constants().chain(self.texts.keys().copied()))));
         }
-        Ok((name, Tree::parse(&Source::new(format!("--set {name}"), value), Rule::bare_value)?))
+        Ok((name, Tree::of_pars(&Source::new(format!("--set {name}"), value), Rule::bare_value)?))
     }
 
     fn function(&mut self, tree: &'a Tree, setting: Option<&Tree>) -> Result<()> {

@@ -112,7 +112,7 @@ impl<'a> Reader<'a> {
         self.skills.current = Some(skill);
         let declared = self.loaded().compiled.system.skills[skill].clone();
         self.enter(line.name().text(), &[])?;
-        let time = line.all(Rule::interruption).next().map(|interruption| &interruption.parts[0]);
+        let time = line.first(Rule::interruption).map(|interruption| &interruption.parts[0]);
         if let (Interrupt::TwoPhase, Some(ending)) = (declared.interrupt(), declared.endings.last()) {
             let duration = time.map_or(Ok(Duration::Unstated), |time| self.duration(time))?;
             let end = Act::End { skill, action: self.loaded().action(&ending.label.name), succeeds: true };

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use pest::iterators::Pair;
-
-use crate::source::syntax::{check_nesting, parse, span_of};
-use crate::source::{Diagnostic, Source, Span};
+use crate::source::syntax::{self, check_nesting, parse};
+use crate::source::{Diagnostic, Source};
 
 mod grammar {
     #[derive(pest_derive::Parser)]
@@ -14,35 +12,14 @@ mod grammar {
 }
 pub use grammar::Rule;
 
-#[derive(Clone, Debug)]
-pub struct Tree {
-    pub rule: Rule,
-    pub span: Span,
-    pub parts: Vec<Tree>,
-}
+pub type Tree = syntax::Tree<Rule>;
 
 impl Tree {
-    pub fn parse(source: &Arc<Source>, rule: Rule) -> Result<Self, Diagnostic> {
+    pub fn of_pars(source: &Arc<Source>, rule: Rule) -> Result<Self, Diagnostic> {
         check_nesting(source, &[("//", "\n"), ("\"", "\"")])?;
         let mut pairs = parse::<grammar::Parser, _>(source, rule, describe)?;
-        Ok(Self::new(source, pairs.next().expect("a rule that matched has a pair")))
-    }
-
-    fn new(source: &Arc<Source>, pair: Pair<Rule>) -> Self {
-        let (rule, mut span) = (pair.as_rule(), span_of(source, &pair));
-        let all: Vec<_> = pair.into_inner().map(|part| Self::new(source, part)).collect();
-        // Pest counts a comment after an absent optional part as inside the pair.
-        span.range.end = all.last().map_or(span.range.end, |last| last.span.range.end);
-        let parts = all.into_iter().filter(|part| part.rule != Rule::EOI && mark(part.rule).is_none()).collect();
-        Self { rule, span, parts }
-    }
-
-    pub fn text(&self) -> &str {
-        self.span.text()
-    }
-
-    pub fn all(&self, rule: Rule) -> impl Iterator<Item = &Tree> {
-        self.parts.iter().filter(move |part| part.rule == rule)
+        let root = pairs.next().expect("a rule that matched has a pair");
+        Ok(Self::new(source, root, |rule| rule != Rule::EOI && mark(rule).is_none()))
     }
 
     /// The items of the `nth` list of this kind, or none if it is left out.

@@ -1,6 +1,6 @@
 //! Constants that hold text: the file of the mission's map, and the commands of its programs.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -10,7 +10,7 @@ use super::{Reader, Result, count, unknown};
 use crate::map::{Field, Map};
 use crate::pars::black_box::BlackBox;
 use crate::pars::program::{Law, Program};
-use crate::source::{Diagnostic, Source, Span};
+use crate::source::{Diagnostic, Source, Span, resolve};
 
 /// The constant that names the map.
 const MAP: &str = "map";
@@ -36,8 +36,7 @@ impl<'a> Reader<'a> {
     pub(super) fn texts<'s>(&mut self, settings: &'s [(String, String)]) -> Result<Vec<&'s (String, String)>> {
         self.functions.retain(|name, tree| {
             let [_, Tree { rule: Rule::path, span, .. }] = &tree.parts[..] else { return true };
-            self.texts
-                .insert(*name, Text { span: span.clone(), folder: Path::new(span.source.name()).with_file_name("") });
+            self.texts.insert(*name, Text { span: span.clone(), folder: span.source.folder().to_owned() });
             false
         });
         let mut others = Vec::new();
@@ -50,9 +49,7 @@ impl<'a> Reader<'a> {
             *text = Text { span: source.span(0..source.text().len()), folder: PathBuf::new() };
         }
         if let Some(text) = self.texts.get(MAP).filter(|text| !text.content().is_empty()) {
-            let place =
-                |fault: Diagnostic| if fault.span().is_some() { fault } else { fault.at(&text.span, "this map") };
-            let map = Map::read(&text.folder.join(text.content())).map_err(place)?;
+            let map = Map::named(&resolve(&text.folder, text.content()), &text.span)?;
             self.program.map = Some(Arc::new(Field::new(map)));
         }
         Ok(others)

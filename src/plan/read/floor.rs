@@ -1,7 +1,5 @@
 //! The floor of a scenario, and how one is cut from a Nav2 map.
 
-use std::path::Path;
-
 use indexmap::IndexSet;
 use itertools::iproduct;
 use toml::Spanned;
@@ -10,7 +8,7 @@ use super::{File, MAX_CELLS, MAX_GOALS, MAX_ROBOTS, Point, Text};
 use crate::map::{self, Map};
 use crate::plan::grid::{Cell, Grid, Ground, distance};
 use crate::plan::rules::Place;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Span, resolve};
 
 /// The side of a cell, in metres, unless the scenario gives one or the map's pixels are larger.
 const CELL_SIZE: f64 = 0.25;
@@ -97,9 +95,8 @@ pub fn check_team(robots: &[Cell], goals: &[Cell], place: &Span) -> Result<(), D
 }
 
 pub fn of_map(text: Text, path: &Spanned<String>, file: &File) -> Result<Floor, Diagnostic> {
-    let (named, folder) = (text.span(path), Path::new(text.0.name()).parent().unwrap_or("".as_ref()));
-    let map = Map::read(&folder.join(path.get_ref()));
-    let map = map.map_err(|fault| if fault.span().is_some() { fault } else { fault.at(&named, "this map") })?;
+    let named = text.span(path);
+    let map = Map::named(&resolve(text.0.folder(), path.get_ref()), &named)?;
     let side = text.number(&file.cell_size, CELL_SIZE.max(map.resolution()), 0.001..=1000.0)? / map.resolution();
     let [columns, rows] = map.size().map(|pixels| (pixels as f64 / side - SLACK).ceil().max(1.0));
     let frame = Frame { size: check_size([rows, columns], &named, "give a larger `cell_size`")?, map, side };

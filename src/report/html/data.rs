@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::report::{self, Mention, Role, Variable};
 use crate::skillset::{self, Interrupt, Label, System};
-use crate::source::{Source, Span, one_line};
+use crate::source::{Source, Span};
 
 /// Steps and traces are stored once and named by position, since those of a fleet are mostly the same.
 #[derive(Default, Serialize)]
@@ -181,7 +181,7 @@ impl Data {
         effects: &[skillset::Effect],
     ) -> Action {
         let guards = guards.into_iter().map(|guard| &guard.span);
-        let guards = guards.map(|span| Quote { text: one_line(span.text()), at: self.lines(span) }).collect();
+        let guards = guards.map(|span| Quote { text: span.one_line(), at: self.lines(span) }).collect();
         let effects = effects.iter().map(|one| (one.resource.index(), one.state, self.lines(&one.span))).collect();
         Action { name: label.name.clone(), undeclared: false, at: self.lines(&label.span), guards, effects }
     }

@@ -4,8 +4,7 @@ use serde::Deserialize;
 
 use super::TextStyle;
 use super::page::{BAD, BOLD, DOUBT, FAINT, PLAIN, Page, tone};
-use crate::report::{Verdict, titled};
-use crate::shard::Checked;
+use crate::report::{Checked, Verdict, titled};
 
 #[derive(Deserialize)]
 struct Property {

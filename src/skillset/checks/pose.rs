@@ -10,7 +10,7 @@ use crate::net::{Condition, Net, Note, TransitionId};
 use crate::skillset::compile::{Action, EndingId, Mark};
 use crate::skillset::probe::Prober;
 use crate::skillset::{Compiled, Kind, Label};
-use crate::source::{Span, one_line};
+use crate::source::Span;
 
 impl Compiled {
     /// The built-in checks, posed on `net`: this net, perhaps with narrower guards. A check that cannot find
@@ -63,11 +63,11 @@ impl Compiled {
         let (declared, start) = (&self.system.skills[skill], self.starts[skill]);
         let need = |name, span: &Span, condition| (Label { name, span: span.clone() }, condition);
         let preconditions = declared.preconditions.iter().map(|part| {
-            let phrase = format!("precondition {}: {}", part.label.short(), one_line(part.guard.span.text()));
+            let phrase = format!("precondition {}: {}", part.label.short(), part.guard.span.one_line());
             need(phrase, &part.label.span, part.guard.condition.clone())
         });
         let effects = declared.start.iter().map(|effect| {
-            let phrase = format!("a transition for the start effect {}", one_line(effect.span.text()));
+            let phrase = format!("a transition for the start effect {}", effect.span.one_line());
             need(phrase, &effect.span, self.system.feasible(std::slice::from_ref(effect)))
         });
         let own: FxHashSet<_> = self.net[start].guard.conjuncts().iter().collect();

@@ -8,7 +8,6 @@ use crate::engine::Path;
 use crate::net::{Condition, Net, TransitionId};
 use crate::skillset::compile::{Action, EndingId, Mark};
 use crate::skillset::{Case, Cause, Compiled, Finding, Label};
-use crate::source::one_line;
 
 const DEADLOCK: &str = "the system can reach a state in which nothing more can happen";
 
@@ -40,8 +39,7 @@ impl Check<'_> {
             Topic::DeadAction(action) => compiled.dead_action(self.net, action),
             Topic::FalsePostcondition(id) => {
                 let (label, promise) = (&system[id].label, &system[id].postconditions[evidence.missing]);
-                let summary =
-                    format!("the postcondition `{}` is false after every {label}", one_line(promise.span.text()));
+                let summary = format!("the postcondition `{}` is false after every {label}", promise.span.one_line());
                 let hint = "a postcondition changes nothing: add the effect or the event that makes it true";
                 Cause::new(&Label { name: label.name.clone(), span: promise.span.clone() }, summary, hint)
             }

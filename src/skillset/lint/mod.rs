@@ -14,7 +14,7 @@ use super::{Cause, Compiled, Effect, Guard, Kind, Label, System};
 use crate::engine::Limit;
 use crate::logic::SkillTerms;
 use crate::net::{Condition, GroupId};
-use crate::source::{Diagnostic, Error, one_line};
+use crate::source::{Diagnostic, Error};
 use solve::Example;
 
 /// So many questions are asked whatever the limits. They take a moment, and are all that a small skillset needs.
@@ -108,7 +108,7 @@ impl Linter<'_> {
         let mut given = Condition::TRUE;
         for (label, Guard { condition, span }) in guards {
             let context = if given == Condition::TRUE { "" } else { ", given the ones before it" };
-            let (text, holds) = (one_line(span.text()), given.clone() & condition.clone());
+            let (text, holds) = (span.one_line(), given.clone() & condition.clone());
             let Some(example) = self.satisfy(label, &holds)? else {
                 let hint = format!("{harm}: look for a wrong state in `{text}`, or an `and` that should be an `or`");
                 let example = self.satisfy(label, &given)?.unwrap_or_default();

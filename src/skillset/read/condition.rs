@@ -59,7 +59,7 @@ impl Resources<'_> {
             // Collected first, so that a constant does not hide the unknown names after it.
             Condition::all(operands.map(|operand| self.operand(operand, depth, faults)).collect::<Vec<_>>())
         };
-        let disjunctions = node.children.split(|node| node.rule == Rule::implies).map(|nodes| {
+        let disjunctions = node.parts.split(|node| node.rule == Rule::implies).map(|nodes| {
             Condition::any(nodes.split(|node| node.rule == Rule::kw_or).map(&mut conjunction).collect::<Vec<_>>())
         });
         disjunctions.reduce(|premise, conclusion| !premise | conclusion).expect("a condition has an operand")

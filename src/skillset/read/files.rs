@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::syntax::{Node, Rule, is_name};
 use super::{Input, Origin};
 use crate::source::syntax::{MAX_NESTING, too_deep};
-use crate::source::{Diagnostic, Error, Source, Span};
+use crate::source::{Diagnostic, Error, Source, Span, resolve};
 
 /// Every file involved, each parsed once.
 #[derive(Default)]
@@ -80,16 +80,16 @@ impl Files {
         };
         let source = source.map_err(|error| self.errors.push(error)).ok()?;
         self.open.push(identity);
-        let tree = self.text(&source, path.parent().unwrap_or(path));
+        let tree = self.text(&source, source.folder());
         self.known.extend(self.open.pop().map(|identity| (identity, tree)));
         tree
     }
 
     fn text(&mut self, source: &Arc<Source>, folder: &Path) -> Option<usize> {
-        let tree = Node::parse(source).map_err(|error| self.errors.push(error)).ok()?;
+        let tree = Node::of_skillsets(source).map_err(|error| self.errors.push(error)).ok()?;
         for Node { span, .. } in tree.all(Rule::path) {
             let name = span.text().trim_matches('"');
-            let Some(path) = [folder.join(name), name.into()].into_iter().find(|path| path.is_file()) else {
+            let Some(path) = [resolve(folder, name), name.into()].into_iter().find(|path| path.is_file()) else {
                 let label = "neither beside this file nor in the working folder";
                 self.errors.push(Diagnostic::error(format!("cannot find the included file `{name}`")).at(span, label));
                 continue;

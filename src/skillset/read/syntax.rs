@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use pest::Parser;
-use pest::iterators::Pair;
 
 use crate::source::{Diagnostic, Source, Span, syntax};
 
@@ -11,48 +10,25 @@ use crate::source::{Diagnostic, Source, Span, syntax};
 #[grammar = "../grammar/rl.pest"]
 struct Grammar;
 
-/// A rule of the grammar where it matched.
-pub struct Node {
-    pub rule: Rule,
-    pub span: Span,
-    pub children: Vec<Node>,
-}
+pub type Node = syntax::Tree<Rule>;
 
 impl Node {
     /// Parses a whole file.
-    pub fn parse(source: &Arc<Source>) -> Result<Self, Diagnostic> {
+    pub fn of_skillsets(source: &Arc<Source>) -> Result<Self, Diagnostic> {
         syntax::check_nesting(source, &[("//", "\n"), ("/*", "*/"), ("\"", "\"")])?;
         let pairs = syntax::parse::<Grammar, _>(source, Rule::file, describe).map_err(explain)?;
-        let children = pairs.map(|pair| Self::new(source, pair)).collect();
-        Ok(Self { rule: Rule::file, span: source.span(0..source.text().len()), children })
-    }
-
-    fn new(source: &Arc<Source>, pair: Pair<Rule>) -> Self {
-        let (rule, matched) = (pair.as_rule(), pair.as_span());
-        let children: Vec<_> = pair.into_inner().map(|child| Self::new(source, child)).collect();
-        // A pair may take in the comments after it; its last token does not.
-        let end = children.last().map_or(matched.end(), |last| last.span.range.end);
-        Self { rule, span: source.span(matched.start()..end), children }
-    }
-
-    /// Its children of one rule.
-    pub fn all(&self, rule: Rule) -> impl Iterator<Item = &Self> + Clone {
-        self.children.iter().filter(move |child| child.rule == rule)
-    }
-
-    /// Its first child of a rule.
-    pub fn first(&self, rule: Rule) -> Option<&Self> {
-        self.all(rule).next()
+        let parts = pairs.map(|pair| Self::new(source, pair, |_| true)).collect();
+        Ok(Self { rule: Rule::file, span: source.span(0..source.text().len()), parts })
     }
 
     /// The name or keyword that it starts with.
     pub fn head(&self) -> &Span {
-        &self.children[0].span
+        &self.parts[0].span
     }
 
     /// The token that it ends with.
     pub fn tail(&self) -> &Span {
-        &self.children[self.children.len() - 1].span
+        &self.parts[self.parts.len() - 1].span
     }
 }
 

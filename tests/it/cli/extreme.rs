@@ -47,6 +47,7 @@ fn long_chains_are_read() {
         ("strl", copies("emit O", LONG, ";")),
         ("strl", format!("await [{}]", copies("A", LONG, " or "))),
         ("pars", copies("Delay<0>", LONG, ";")),
+        ("pars", copies("Let<@><x>", LONG, ";") + "; Delay<1>"),
         ("pars", format!("Delay<{}>", copies("0", LONG, "+"))),
         ("net", copies("p@", LONG, " ")),
         ("pnml", nested("<page>", "", "</page>", LONG)),
@@ -81,6 +82,8 @@ fn what_expands_without_end_is_refused() {
     read("props", &lets).refuses("expand to more than the limit");
     let functions = copies("function f@@(x) = f@(x) + f@(x)", 60, " ");
     read("pars", &format!("Delay<f60(0)> function f0(x) = x {functions}")).refuses("more than the limit");
+    let processes = copies(&format!("P@ = {}", nested("(", "P@@", " | Stop)", 100)), 100, " ");
+    read("pars", &format!("P0 P100 = Stop {processes}")).refuses("deeper than the limit of 8000");
     read("pnml", &(copies(r#"<page xmlns:n@="u@">"#, LONG, "") + &"</page>".repeat(LONG))).refuses("limit of 100");
 
     let folder = Folder::new();
@@ -128,10 +131,25 @@ fn what_is_too_large_is_refused_under_a_memory_cap() {
         ("simulate rover.rl < /dev/zero", "longer than the limit of 16 MiB"),
         ("monitor rover.rl -p a.props --horizon 1 < /dev/zero", "has not ended after 256 MiB"),
     ] {
-        let mut shell = std::process::Command::new("sh");
-        shell.args(["-c", &format!("ulimit -v 1000000; exec \"$0\" {command}"), env!("CARGO_BIN_EXE_skillcheck")]);
-        Run::from(shell.current_dir(&folder.0).output().unwrap()).refuses(reason);
+        capped(&folder, 1000, command).refuses(reason);
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn ordinary_jobs_run_under_a_memory_cap() {
+    let folder = Folder::new();
+    folder.write("a.pars", "system Delay<1> guarantee g: P(stops within 2) >= 0.5");
+    capped(&folder, 600, "mission a.pars --threads 2").exits(0);
+    capped(&folder, 600, "check rover.rl --threads 2").exits(1);
+}
+
+/// Runs a command with this many megabytes of virtual memory.
+#[cfg(target_os = "linux")]
+fn capped(folder: &Folder, megabytes: usize, command: &str) -> Run {
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &format!("ulimit -v {megabytes}000; exec \"$0\" {command}"), env!("CARGO_BIN_EXE_skillcheck")]);
+    shell.current_dir(&folder.0).output().unwrap().into()
 }
 
 #[test]

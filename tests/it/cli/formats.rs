@@ -56,6 +56,16 @@ fn sarif_points_at_source_lines_and_has_traces_as_code_flows() {
 }
 
 #[test]
+#[cfg(unix)]
+fn an_included_file_has_its_shortest_true_path() {
+    let folder = Folder::new();
+    folder.write("site/a.rl", "include \"../fixed.rl\"").write("deep/site/a.rl", "include \"../fixed.rl\"");
+    std::os::unix::fs::symlink("deep/site", folder.write("deep/fixed.rl", ROVER).0.path().join("link")).unwrap();
+    assert!(each(&folder.json("check site/a.rl", 0)["inputs"], "file").contains(&"fixed.rl"));
+    assert!(each(&folder.json("check link/a.rl", 1)["inputs"], "file").contains(&"link/../fixed.rl"));
+}
+
+#[test]
 fn a_report_goes_to_a_file_while_the_text_is_shown() {
     let folder = Folder::new();
     folder

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::source::{Source, Span};
+use super::{Source, Span};
 
 /// What ties a report to one build of the tool and one content of each input.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

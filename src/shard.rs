@@ -1,6 +1,4 @@
-//! One job in parts, for a cluster: which work is whose, and how the results join.
-
-mod merge;
+//! One job in parts, for a cluster: which work is whose, and how a part's result says so.
 
 use std::fmt;
 use std::ops::Range;
@@ -9,9 +7,8 @@ use std::str::FromStr;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-pub use merge::{Checked, Merged, merge};
-
-use crate::report::{Input, Tool, Verdict};
+use crate::source::provenance::{Input, Tool};
+use crate::verdict::Verdict;
 
 /// The most shards in a job.
 const MAX_SHARDS: usize = 100_000;
@@ -20,8 +17,8 @@ const MAX_SHARDS: usize = 100_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Shard {
-    index: usize,
-    count: usize,
+    pub(crate) index: usize,
+    pub(crate) count: usize,
 }
 
 impl Shard {
@@ -93,16 +90,16 @@ pub enum Split {
     Properties,
 }
 
-/// What a shard's JSON says of itself, under `shard`, so that [`merge`] can tell what belongs together.
+/// What a shard's JSON says of itself, under `shard`, so that `merge` can tell what belongs together.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Stamp {
-    part: Shard,
-    splits: Split,
+    pub(crate) part: Shard,
+    pub(crate) splits: Split,
     /// The tool, the options that bear on the result, and the hash of each input.
-    job: IndexMap<String, String>,
-    verdict: Verdict,
+    pub(crate) job: IndexMap<String, String>,
+    pub(crate) verdict: Verdict,
     /// Whether a limit left it with fewer runs than it should have.
-    cut_short: bool,
+    pub(crate) cut_short: bool,
 }
 
 impl Stamp {

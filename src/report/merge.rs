@@ -9,9 +9,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::{Shard, Split, Stamp};
+use super::{Verdict, read_json};
 use crate::pars::{Prediction, Sweep};
-use crate::report::{Verdict, read_json};
+use crate::shard::{Shard, Split, Stamp};
 use crate::source::{Diagnostic, Source};
 
 /// How many missing shards a message names.
@@ -147,7 +147,7 @@ impl Serialize for Checked {
 
 impl Checked {
     /// The given fields of each of the report's `properties`, `findings` or `unknown`.
-    pub(crate) fn entries<T: DeserializeOwned>(&self, list: &str) -> Vec<T> {
+    pub(super) fn entries<T: DeserializeOwned>(&self, list: &str) -> Vec<T> {
         match list {
             "properties" => self.properties.iter().filter_map(|it| serde_json::from_str(it.get()).ok()).collect(),
             _ => self.fields.get(list).and_then(|it| serde_json::from_str(it.get()).ok()).unwrap_or_default(),
