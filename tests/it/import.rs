@@ -107,6 +107,15 @@ fn faults_in_pnml_are_named_at_their_line() {
         (r#"<arc source="p" target="missing"/>"#, "no place or transition has the id `missing`"),
         (r#"<arc source="p"/>"#, "this <arc> has no `target`"),
         (r#"<arc source="p" target="t" weight="-1"/>"#, "the weight `-1` is not a whole number"),
+        (
+            r#"<place id="q"><initialMarking><token>3</token></initialMarking></place>"#,
+            "<token> in <initialMarking> is not supported",
+        ),
+        (
+            r#"<place id="q"><initialMarking><text>1<!-- -->0</text></initialMarking></place>"#,
+            "this place has two values",
+        ),
+        (r#"<place id="q"><capacity>1</capacity><capacity>2</capacity></place>"#, "this place has two values"),
         (r#"<place id="q" initialMarking="Blue,1,Red,1"/>"#, "a second token colour, `Red`, is not supported"),
         (r#"<place id="q"><hlinitialMarking/></place>"#, "colours (<hlinitialMarking>) are not supported"),
         (r#"<transition id="u"><timed><value>true</value></timed></transition>"#, "time (a timed transition) is"),

@@ -53,6 +53,7 @@ impl<'a> Labels<'a> {
 
     /// The marking, weight, capacity or priority under `label`, if there is one.
     pub fn number(&self, element: Node<'a, '_>, label: &str) -> Result<Option<u32>, Diagnostic> {
+        self.vet_number(element, label)?;
         let Some(written) = text(element, label) else { return Ok(None) };
         let span = self.span(child(element, label).unwrap_or(element));
         let whole = |digits: &str| {
@@ -74,6 +75,20 @@ impl<'a> Labels<'a> {
             total += u64::from(count);
         }
         tokens(Some(total), &span).map(Some)
+    }
+
+    /// Refuses a label of which [`text`] would miss a part, and so give another number.
+    fn vet_number(&self, element: Node, name: &str) -> Result<(), Diagnostic> {
+        let mut labels = element.children().filter(|&label| tag(label) == name);
+        let Some(label) = labels.next() else { return Ok(()) };
+        let holder = holder(label);
+        let is_piece = |piece: &Node| piece.is_text() && piece.text().is_some_and(|text| !text.trim().is_empty());
+        if let Some(again) = labels.next().or_else(|| holder.children().filter(is_piece).nth(1)) {
+            return Err(Diagnostic::error(format!("this {} has two values for <{name}>", tag(element)))
+                .at(&self.span(again), "the second"));
+        }
+        let unread = holder.children().find(|&part| part.is_element() && !DECORATION.contains(&tag(part)));
+        unread.map_or(Ok(()), |part| Err(unsupported(format!("<{}> in <{name}> is", tag(part)), &self.span(part))))
     }
 
     /// Refuses a place, transition or arc with a label that might change its behaviour.
@@ -111,13 +126,17 @@ fn child<'a, 'text>(element: Node<'a, 'text>, name: &str) -> Option<Node<'a, 'te
     element.children().find(|&child| tag(child) == name)
 }
 
+fn holder<'a, 'text>(label: Node<'a, 'text>) -> Node<'a, 'text> {
+    child(label, "text").or_else(|| child(label, "value")).unwrap_or(label)
+}
+
 /// What a label says, unless it is absent or blank. It may be an attribute, or an element that holds its text
 /// directly, in a `value` attribute, or in a `<text>` or `<value>`.
 pub fn text<'a>(element: Node<'a, '_>, label: &str) -> Option<&'a str> {
     let written = match child(element, label) {
         None => element.attribute(label),
         Some(label) => {
-            let holder = child(label, "text").or_else(|| child(label, "value")).unwrap_or(label);
+            let holder = holder(label);
             let mut pieces = holder.children().filter(Node::is_text).filter_map(|piece| piece.text());
             holder.attribute("value").or_else(|| pieces.find(|piece| !piece.trim().is_empty()))
         }
