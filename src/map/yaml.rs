@@ -89,8 +89,10 @@ pub(super) fn describe(source: &Arc<Source>) -> Result<Description, Diagnostic> 
         })
     })?;
     let limits = [keys.free_thresh, keys.occupied_thresh];
-    if let Some(limit) = limits.iter().find(|limit| !limit.value.is_finite()) {
+    if let Some(limit) = limits.iter().find(|limit| mode != Mode::Raw && !(0.0..=1.0).contains(&limit.value)) {
         return Err(wrong("a threshold is a number from 0 to 1", limit.referenced));
+    } else if mode != Mode::Raw && limits[0].value > limits[1].value {
+        return Err(wrong("`free_thresh` is above `occupied_thresh`", limits[0].referenced));
     }
     let limits = limits.map(|limit| limit.value as f32);
     let by_grey = std::array::from_fn(|grey| match percent(grey as u8, mode, negate, limits) {

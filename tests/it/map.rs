@@ -88,6 +88,8 @@ fn faults_show_their_place() {
         (YAML.replace("0.5", "fine"), &good, "floor.yaml:2: this is not a map"),
         (YAML.replace(", 0]", "]"), &good, "floor.yaml:3: `origin` has three"),
         (YAML.replace("negate: 0", "negate: maybe"), &good, "floor.yaml:4: `negate`"),
+        (YAML.replace("0.65", "65"), &good, "from 0 to 1"),
+        (YAML.replace("0.25", "0.7"), &good, "above `occupied_thresh`"),
         (YAML.replace("free_thresh", "free"), &good, "`free_thresh`"),
         (YAML.replace("0.25", ".nan"), &good, "floor.yaml:6: "),
         (format!("{YAML}mode: trinery"), &good, "did you mean `trinary`?"),
