@@ -72,6 +72,10 @@ fn trials_are_read_as_spreadsheets_save_them() {
         "Trials, March; lab\n\n\"day\"\t\"Successes \"\t\"Trials\"\t\n1\t40\t50\t\n2\t48\t56\t\n\t\t\t\n",
         "day,successes,trials\n1,40,50\nday,successes,trials\n\"2\nwet\",48,56\nTotal,88,106\n",
         "day,successes,trials\nTotal,88,106\n",
+        "day,successes,trials\nTotal (both days),88,106\n1,40,50\n2,48,56\n",
+        "day,successes,trials\n1,40,50\n2,48,56\n,88,106\n",
+        "successes,trials\n40,50\n48,56\n88,106,Totale\n",
+        "day,successes,trials\n1,40,50\nSubtotal,40,50\nSummer,48,56\nSub-total,48,56\nOverall,88,106\n",
     ] {
         assert_eq!(read(table), Ok((88, 106)), "{table}");
     }
@@ -83,5 +87,8 @@ fn trials_are_read_as_spreadsheets_save_them() {
     assert_eq!(read("success,note\n1,\"close\n0,far\n"), Err(2));
     assert_eq!(read("damage,success\nnone,1\ntotal,0"), Err(3));
     assert_eq!(read("successes,trials\n1,4000000000\n1,4000000000"), Err(3));
+    assert_eq!(read("successes,trials\n5,10\n5,10\n10,20"), Err(4));
+    assert_eq!(read("damage,success\ntotal,1\nnone,1"), Err(2));
+    assert_eq!(read("day,success,trials\n1,1,10"), Err(1));
     assert_eq!(read("success,success\n1,0"), Err(1));
 }
