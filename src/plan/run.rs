@@ -49,7 +49,7 @@ impl Scenario {
 
 impl Run<'_> {
     fn run(&mut self) -> Result<(), Limit> {
-        for robot in self.planner.situation.robots() {
+        for robot in self.planner.situation.robots().take_while(|_| self.settings.options.check().is_ok()) {
             let found = self.planner.situation.sense(robot, None);
             self.plan.robots[robot].sensed.extend(found.into_iter().map(|cell| Sighting { tick: 0, cell }));
         }
@@ -57,6 +57,7 @@ impl Run<'_> {
         if self.is_broken() {
             return Ok(());
         }
+        self.settings.options.check()?;
         self.set_out()?;
         while !self.planner.situation.is_done() && !self.is_broken() {
             self.settings.options.check()?;

@@ -176,23 +176,22 @@ impl<'a> Survey<'a> {
         })
     }
 
+    /// The requirements that keep robots out of some of the areas that they come up to.
+    fn barriers(&self, among: impl Fn(usize) -> bool) -> String {
+        let waiting =
+            self.classes.iter().enumerate().flat_map(|(at, it)| it.waiting.keys().map(move |&area| (at, area)));
+        let clauses = waiting.filter(|&(_, area)| among(area)).flat_map(|(class, area)| self.barring(class, area));
+        let names = clauses.map(|at| self.rules.clauses[at].requirement).sorted().dedup();
+        names.map(|at| format!("`{}`", self.rules.requirements[at].name)).join(" or ")
+    }
+
     /// Why the unreached goals in a goal's region are, and that region.
     fn why(&self, goal: Cell) -> (String, Flood<'a>) {
         let grid = &self.situation.scenario.grid;
         let mut region = Flood::new(grid, goal);
         let cells = region.through(|cell| self.is_free(cell)).map(|(cell, _)| cell).collect_vec();
         let reason = if self.situation.cells.iter().any(|&cell| region.cost(cell).is_some()) {
-            let waiting = self
-                .classes
-                .iter()
-                .enumerate()
-                .flat_map(|(at, class)| class.waiting.keys().map(move |&area| (at, area)));
-            let clauses = waiting.flat_map(|(class, area)| self.barring(class, area));
-            let names = clauses.map(|at| self.rules.clauses[at].requirement).sorted().dedup();
-            format!(
-                "every way to it breaks {}",
-                names.map(|at| format!("`{}`", self.rules.requirements[at].name)).join(" or ")
-            )
+            format!("every way to it breaks {}", self.barriers(|_| true))
         } else {
             let fence = cells.iter().flat_map(|&cell| grid.neighbours(cell)).filter(|cell| self.sensed.contains(cell));
             let fence = fence.sorted().dedup().collect_vec();
@@ -219,9 +218,11 @@ impl<'a> Survey<'a> {
                 });
             }
         }
-        let facts = missing.into_iter().map(|(place, robot)| match (robot, &self.rules.places[place].name) {
-            (None, place) => format!("no robot can get to {place}"),
-            (Some(robot), place) => format!("{} cannot get to {place}", crate::plan::robot_name(robot)),
+        let facts = missing.into_iter().map(|(place, robot)| {
+            let who = robot.map_or("no robot can".to_owned(), |it| format!("{} cannot", crate::plan::robot_name(it)));
+            let barriers = self.barriers(|area| self.rules.areas[area].places.contains(&place));
+            let cause = if barriers.is_empty() { "" } else { " without breaking " };
+            format!("{who} get to {}{cause}{barriers}", self.rules.places[place].name)
         });
         match facts.take(LISTED).join(", and ") {
             facts if facts.is_empty() => "no run that ends with the robots at rest meets it".to_owned(),

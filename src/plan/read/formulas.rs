@@ -114,6 +114,9 @@ fn named(
             let is_known = known.contains_key(word) || is_operator(word) || word == "r" && rest.starts_with('*');
             let (message, help) = if places.len() > MAX_PLACES {
                 (format!("the requirements name more than the limit of {MAX_PLACES} goals and zones"), None)
+            } else if word == "possible" || is_operator(word) && word.contains('E') {
+                let help = "a plan is one run: write `F dock` for a visit, or `F G r1 : dock` to end there";
+                (format!("`{word}` speaks of what could happen"), Some(help.to_owned()))
             } else if is_known || is_robot && (rest.starts_with(':') || rest.starts_with("in")) {
                 continue;
             } else if is_robot {

@@ -116,6 +116,8 @@ impl Text<'_> {
             (self.0.span(cause.span().unwrap_or_default()), cause.message().replace(" field ", " key "));
         let unknown = message.starts_with("unknown").then(|| message.split('`').skip(3).step_by(2));
         let help = unknown.and_then(|known| suggest(place.text().trim_matches(['"', '\'']), known));
+        let points = "points go in a list, each in its own brackets, as in `[[0, 1]]`";
+        let help = help.or_else(|| message.ends_with("expected a sequence").then(|| points.to_owned()));
         Diagnostic::error(format!("{} is not a valid scenario", self.0.name())).at(&place, &message).help(help)
     }
 

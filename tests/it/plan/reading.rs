@@ -47,6 +47,8 @@ fn faults_are_shown_where_they_are() {
         ("[zones]\nwet = [[0, 0], [0, 4]]", 3, "[0, 4]", "not a cell"),
         ("[zones]\nnever = [[0, 0]]", 3, "never", "cannot be called"),
         ("[requirements]\na = 'F g2'", 3, "g2", "no goal, zone or robot is called `g2`"),
+        ("[requirements]\na = 'always possible g1'", 3, "possible", "a plan is one run"),
+        ("[zones]\nwet = [0, 1]", 3, "0", "its own brackets"),
         ("[requirements]\na = 'F r1'", 3, "r1", "needs a place"),
         ("[requirements]\n'é-1' = 'F g1'\nb = '''F\n(g1 and )'''", 5, ")", "unexpected"),
     ];
