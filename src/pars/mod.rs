@@ -162,7 +162,7 @@ impl Mission {
 
     /// Assesses each guarantee. An error that some run reaches, such as a deadlock, is an error of the mission.
     pub fn predict(&self, analysis: &Analysis) -> Result<Prediction, Error> {
-        with_threads(analysis.options.threads, || Ok(self.assess(analysis)?))
+        with_threads(analysis.options.threads, || Ok(self.assess(analysis).map_err(read::blame_caller)?))
     }
 
     fn assess(&self, analysis: &Analysis) -> Result<Prediction, Diagnostic> {
@@ -220,7 +220,7 @@ fn solve<'a>(scorer: &'a Scorer<'a>, analysis: &Analysis) -> Result<Results<'a>,
     samples.fault().map_or(Ok(()), Err)?;
     let filtered = match filtered {
         None => None,
-        Some(Ok(filtered)) => Some(filtered.ok_or_else(|| "it was stopped".to_owned())),
+        Some(Ok(filtered)) => Some(filtered.map_err(str::to_owned)),
         // The filter approximates, so an error that no sampled run reached may be its own doing.
         Some(Err(fault)) if sampled.is_some() => Some(Err(format!("it reached an error, {}", Error::from(fault)))),
         Some(Err(fault)) => return Err(fault),

@@ -50,7 +50,7 @@ impl FromStr for Swept {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        const FORM: &str = "expected a constant and its values, such as speed=0.2,0.5 or speed=0.2..1:0.1";
+        const FORM: &str = "expected a constant and its values, such as speed=0.2,0.5 or speed=0.2..1:0.1; a range of fractions needs its step";
         let (name, list) = text.split_once('=').ok_or(FORM)?;
         let (mut depth, mut quoted, mut values) = (0, false, Vec::new());
         let is_separator = |character| {
@@ -65,7 +65,11 @@ impl FromStr for Swept {
         for item in list.split(is_separator).map(str::trim) {
             match item.split_once("..").filter(|(from, _)| from.trim().parse::<f64>().is_ok()) {
                 Some((from, rest)) => values.extend(range(from, rest).ok_or(FORM)?.take(MAX_POINTS + 1)),
-                None if item.is_empty() => return Err(FORM.to_owned()),
+                None if item.is_empty()
+                    || item.split_once(':').is_some_and(|(from, _)| from.trim().parse::<f64>().is_ok()) =>
+                {
+                    return Err(FORM.to_owned());
+                }
                 None => values.push(item.to_owned()),
             }
         }
@@ -78,6 +82,7 @@ fn range(from: &str, rest: &str) -> Option<impl Iterator<Item = String>> {
     let (to, step) = rest.split_once(':').unwrap_or((rest, "1"));
     let number = |text: &str| text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
     let (from, to) = (number(from)?, number(to)?);
+    (rest.contains(':') || (from.fract(), to.fract()) == (0.0, 0.0)).then_some(())?;
     let step = number(step).filter(|step| *step != 0.0)?.copysign(to - from);
     // Rounding makes three steps of 0.1 give 0.3, and include it.
     let places = (9.0 - step.abs().log10().floor()).max(0.0) as usize;

@@ -110,7 +110,7 @@ impl Tally {
 /// Fills tallies for one system.
 pub struct Scorer<'a> {
     pub system: &'a System<'a>,
-    /// By guarantee and criterion.
+    /// By guarantee and criterion. A guarantee that the system does not judge has none.
     pub axes: Vec<Vec<Option<Axis>>>,
     /// The times of the tracks, if they are wanted.
     pub times: Option<Axis>,
@@ -118,11 +118,12 @@ pub struct Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     pub fn new(system: &'a System<'a>, tracks: bool) -> Self {
-        let axes =
-            system.program.guarantees.iter().map(|guarantee| {
-                guarantee.criteria.iter().map(|criterion| Axis::of(criterion, system.horizon)).collect()
-            });
-        Self { system, axes: axes.collect(), times: tracks.then(|| Axis::time(system.horizon)) }
+        let mut axes = vec![Vec::new(); system.program.guarantees.len()];
+        for &judged in &system.guarantees {
+            let criteria = system.program.guarantees[judged].criteria.iter();
+            axes[judged] = criteria.map(|criterion| Axis::of(criterion, system.horizon)).collect();
+        }
+        Self { system, axes, times: tracks.then(|| Axis::time(system.horizon)) }
     }
 
     pub fn empty(&self) -> Tally {

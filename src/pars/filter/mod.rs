@@ -40,13 +40,13 @@ pub struct Filtered {
     pub thinned: bool,
 }
 
-/// Filters with at most `most` members, unless a limit ends it.
+/// Filters with at most `most` members, or says why it has no answer.
 pub fn filter(
     scorer: &Scorer,
     most: usize,
     samples: &Samples,
     limits: &Limits,
-) -> Result<Option<Filtered>, Diagnostic> {
+) -> Result<Result<Filtered, &'static str>, Diagnostic> {
     let tolerance = 1.0 / most as f64;
     let lattice = lattice(scorer.system, most)?;
     let start = (Key { state: START, slots: vec![Some(0)] }, Member::certain(1.0 / lattice.len() as f64));
@@ -61,20 +61,24 @@ pub fn filter(
             for (index, (key, member)) in (chunk * CHUNK..).zip(members).take_while(|_| !limits.reached()) {
                 let flow = &bench.flows.get(scorer.system, key.state)?;
                 let pinned = if key.state == START { &lattice[index][..] } else { &[] };
-                Propagator { scorer, samples, flow, bench, arrivals, tolerance, chooser }.run(key, member, pinned)?;
+                Propagator { scorer, samples, limits, flow, bench, arrivals, tolerance, chooser, work: 0 }
+                    .run(key, member, pinned)?;
             }
             Ok(std::mem::take(arrivals))
         };
         let chunks = members.par_chunks(CHUNK).enumerate().map_init(Bench::default, advance);
         for arrivals in chunks.collect::<Vec<Result<_, Diagnostic>>>() {
-            let Arrivals { members, tally, fault, gambled } = arrivals?;
+            let Arrivals { members, tally, fault, gambled, overworked } = arrivals?;
+            if overworked {
+                return Ok(Err("a function that is not linear depends on too many random numbers"));
+            }
             sum.members.extend(members);
             sum.tally.absorb(&tally);
             sum.gambled += gambled;
             fault.into_iter().for_each(|(weight, fault)| sum.fault.get_or_insert((0.0, fault)).0 += weight);
         }
         if limits.reached() {
-            return Ok(None);
+            return Ok(Err("it was stopped"));
         } else if let Some((_, fault)) = sum.fault.take_if(|(weight, _)| *weight >= FAULTY) {
             return Err(fault);
         }
@@ -84,7 +88,7 @@ pub fn filter(
     }
     // The tails that reached an error stand for no run, so the rest is the whole.
     sum.tally.total -= sum.fault.map_or(0.0, |(weight, _)| weight);
-    Ok(Some(Filtered { tally: sum.tally, members: peak, thinned: sum.gambled.sqrt() > 0.01 }))
+    Ok(Ok(Filtered { tally: sum.tally, members: peak, thinned: sum.gambled.sqrt() > 0.01 }))
 }
 
 /// Points at which to pin the uniform draws that are made at the start and then kept, such as a target's place. A

@@ -8,6 +8,7 @@ use super::extension::Samples;
 use super::mixture::{Key, Member};
 use super::piece::{Fit, Piece};
 use super::source::Source;
+use crate::pars::Limits;
 use crate::pars::flow::{Branch, CLOCK, Columns, Flow, Flows, Id, Next, Noise, Op, Test, not_a_number};
 use crate::pars::tally::{Scorer, Tally};
 use crate::source::{Diagnostic, Span};
@@ -20,6 +21,9 @@ const MAX_CUTS: usize = 40;
 const NEGLIGIBLE: f64 = 1e-9;
 /// A function this close to linear is cut exactly.
 const STRAIGHT: f64 = 1e-4;
+/// The most work on one member in one period, for each member that the mixture may have. A piece costs the square of
+/// its sources, so this is met only where a bent function has dozens of them.
+const MAX_WORK: f64 = 2e5;
 
 pub type Outcome = Result<(), Diagnostic>;
 
@@ -32,6 +36,8 @@ pub struct Arrivals {
     pub fault: Option<(f64, Diagnostic)>,
     /// The sum of the squares of the weights that were moved to one side of a cut.
     pub gambled: f64,
+    /// Whether a member was given up, which leaves the rest without meaning.
+    pub overworked: bool,
 }
 
 /// What a thread keeps from one member to the next.
@@ -45,6 +51,7 @@ pub struct Bench {
 pub struct Propagator<'a> {
     pub scorer: &'a Scorer<'a>,
     pub samples: &'a Samples<'a>,
+    pub limits: &'a Limits<'a>,
     pub flow: &'a Flow,
     pub bench: &'a mut Bench,
     pub arrivals: &'a mut Arrivals,
@@ -52,6 +59,8 @@ pub struct Propagator<'a> {
     pub tolerance: f64,
     /// Picks a side of a piece that is too light to keep both.
     pub chooser: &'a mut fastrand::Rng,
+    /// As in [`MAX_WORK`].
+    pub work: usize,
 }
 
 impl Propagator<'_> {
@@ -91,6 +100,11 @@ impl Propagator<'_> {
 
     /// Follows a branch with another piece than the one whose values are at hand.
     pub(super) fn restart(&mut self, branch: &Branch, piece: &Piece) -> Outcome {
+        self.work += piece.sources.len().pow(2);
+        self.arrivals.overworked |= self.work as f64 * self.tolerance > MAX_WORK && piece.cuts > 0;
+        if self.arrivals.overworked || self.limits.reached() {
+            return Ok(());
+        }
         self.load(piece);
         self.follow(branch, piece)
     }

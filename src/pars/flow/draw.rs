@@ -72,14 +72,21 @@ impl Unfolder<'_> {
                 if graph.known(total) == Some(0.0) {
                     return Err(Halt::Fault(Diagnostic::error("a mixture's weights are all zero").at(span, "here")));
                 }
-                let (left, mut chosen) = (graph.binary(Binary::Multiply, draw, total), 0);
-                while chosen + 1 < parts.len()
-                    && !facts.decide(graph, Test { left, relation: Relation::LESS, right: sums[chosen] }, span)?
-                {
-                    chosen += 1;
-                }
+                let left = graph.binary(Binary::Multiply, draw, total);
+                let is_among = |count: usize| Test { left, relation: Relation::LESS, right: sums[count - 1] };
+                let chosen = bisect(parts.len(), |count| facts.decide(graph, is_among(count), span))?;
                 self.draw(&parts[chosen].1, variables, facts, draws, span)
             }
         }
     }
+}
+
+/// One of some alternatives, found by asking whether it is among the first so many.
+pub(super) fn bisect(count: usize, mut is_among: impl FnMut(usize) -> Result<bool, Halt>) -> Result<usize, Halt> {
+    let (mut low, mut high) = (0, count);
+    while high - low > 1 {
+        let middle = low.midpoint(high);
+        *(if is_among(middle)? { &mut high } else { &mut low }) = middle;
+    }
+    Ok(low)
 }

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use crate::pars::maths::{Binary, Unary};
+use crate::pars::program::TICKS_PER_SECOND;
 
 /// A node of a [`Graph`]. Its operands have smaller numbers.
 pub type Id = usize;
@@ -109,6 +110,12 @@ impl Graph {
     pub fn with(&mut self, function: Binary, x: Id, y: f64) -> Id {
         let y = self.constant(y);
         self.binary(function, x, y)
+    }
+
+    /// The whole ticks in some seconds.
+    pub fn ticks(&mut self, seconds: Id) -> Id {
+        let ticks = self.with(Binary::Multiply, seconds, TICKS_PER_SECOND);
+        self.unary(Unary::Round, ticks)
     }
 
     pub fn finish(self) -> Vec<Op> {

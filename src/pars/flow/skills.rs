@@ -9,8 +9,8 @@ use super::unfold::Unfolder;
 use super::{Event, Halt, Test};
 use crate::logic::SkillTerms;
 use crate::net::{Condition, TransitionId};
-use crate::pars::maths::{Binary, Unary};
-use crate::pars::program::{Act, Caller, Duration, Kind, NodeId, Outcome, Skills, TICKS_PER_SECOND};
+use crate::pars::maths::Binary;
+use crate::pars::program::{Act, Caller, Duration, Kind, NodeId, Outcome, Skills};
 use crate::pars::value::{Relation, Value};
 use crate::source::Diagnostic;
 
@@ -221,14 +221,14 @@ impl Unfolder<'_> {
             Duration::Unstated => Basic::Ready(true),
             Duration::Fixed(seconds) => {
                 let seconds = Evaluator::new(program, &mut self.graph, &[]).number(seconds, variables)?;
-                Basic::Delay(self.ticks(seconds))
+                Basic::Delay(self.graph.ticks(seconds))
             }
             Duration::Drawn(_) if self.is_free() => Basic::Waiting(self.graph.constant(1.0)),
             Duration::Drawn(law) => {
                 let Value::Number(seconds) = self.draw(law, variables, &path.facts, &mut draws, span)? else {
                     return Err(Diagnostic::error("a duration is a number").at(span, "this draws a vector").into());
                 };
-                let ticks = self.ticks(seconds);
+                let ticks = self.graph.ticks(seconds);
                 Basic::Waiting(self.graph.with(Binary::Max, ticks, 1.0))
             }
         };
@@ -264,10 +264,5 @@ impl Unfolder<'_> {
         } else {
             Ok(sums)
         }
-    }
-
-    fn ticks(&mut self, seconds: Id) -> Id {
-        let ticks = self.graph.with(Binary::Multiply, seconds, TICKS_PER_SECOND);
-        self.graph.unary(Unary::Round, ticks)
     }
 }

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use super::evaluate::{Evaluator, Variables, mismatch};
 use super::graph::{Graph, Id};
 use super::{Halt, Test};
-use crate::pars::maths::{Binary, Unary};
-use crate::pars::program::{Kind, NodeId, Port, Program, TICKS_PER_SECOND};
+use crate::pars::program::{Kind, NodeId, Port, Program};
 use crate::pars::value::{Relation, Value};
 use crate::source::Diagnostic;
 
@@ -125,8 +124,7 @@ impl Starter<'_> {
             Kind::Abort => Basic::Ready(false),
             Kind::Delay(seconds) => {
                 let seconds = evaluator.number(seconds, variables)?;
-                let ticks = self.graph.with(Binary::Multiply, seconds, TICKS_PER_SECOND);
-                Basic::Delay(self.graph.unary(Unary::Round, ticks))
+                Basic::Delay(self.graph.ticks(seconds))
             }
             Kind::Ran(_) => Basic::Ran(self.keep(scope, node).variables),
             Kind::In(port) => Basic::In(scope.port(*port)),

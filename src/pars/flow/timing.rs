@@ -2,6 +2,7 @@
 //!
 //! Events have no memory, so they need no timers. Each wait draws the time to the next of those that are enabled.
 
+use super::draw::bisect;
 use super::graph::{Id, Noise, Op};
 use super::manager::truth;
 use super::moves::{basics, replace};
@@ -167,14 +168,4 @@ impl Unfolder<'_> {
         let wake = chosen.checked_sub(timers.len()).map_or(Wake::Timer(chosen), |at| Wake::Event(skills.rates[at].0));
         Ok(Some((self.graph.constant(0.0), wake)))
     }
-}
-
-/// One of some alternatives, found by asking whether it is among the first so many.
-fn bisect(count: usize, mut is_among: impl FnMut(usize) -> Result<bool, Halt>) -> Result<usize, Halt> {
-    let (mut low, mut high) = (0, count);
-    while high - low > 1 {
-        let middle = low.midpoint(high);
-        *(if is_among(middle)? { &mut high } else { &mut low }) = middle;
-    }
-    Ok(low)
 }

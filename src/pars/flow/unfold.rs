@@ -181,7 +181,12 @@ impl Unfolder<'_> {
         let moves = self.graph.with(Binary::Add, earlier, path.moves as f64);
         if path.facts.is(&mut self.graph, moves, Relation::GREATER, MAX_MOVES, &span)? {
             let error = Diagnostic::error("over a million moves are made in one instant").at(&span, "in this loop");
-            return Err(Halt::Fault(error.help("only `Delay` lets time pass".to_owned())));
+            let refusal = path.period.iter().find_map(|event| match *event {
+                Event::Refusal(cause) => self.system.program.cause(cause),
+                _ => None,
+            });
+            let refusal = refusal.map(|refusal| format!("{refusal}, which takes no time; ")).unwrap_or_default();
+            return Err(Halt::Fault(error.help(refusal + "only `Delay` lets time pass")));
         }
         state.moves = Some(moves);
         self.next(path, state, CLOCK)

@@ -9,6 +9,7 @@ use crate::pars::program::{Law, Watch};
 use crate::pars::value::{Callee, Expr, Form, Reading};
 use crate::source::Diagnostic;
 
+const MAX_PARTS: usize = 2000;
 const LAWS: [&str; 5] = ["normal", "uniform", "exponential", "mixture", "answer"];
 
 /// The built-in functions, each with its number of arguments.
@@ -145,6 +146,10 @@ impl Reader<'_> {
             if arguments.is_empty() || arguments.len() % 2 == 1 {
                 let error = Diagnostic::error("a mixture takes pairs of a weight and a distribution");
                 return Err(error.at(&tree.span, "here"));
+            }
+            if arguments.len() > 2 * MAX_PARTS {
+                let error = Diagnostic::error(format!("this mixture has more than the limit of {MAX_PARTS} parts"));
+                return Err(error.at(&tree.name().span, "here"));
             }
             let part = |(weight, law)| Ok((self.expression(weight)?, self.law(law)?));
             return arguments.iter().tuples().map(part).collect::<Result<_>>().map(Law::Mixture);

@@ -19,6 +19,17 @@ pub const LIBRARY: [(&str, &str); 5] = [
     ("navigation", include_str!("../library/navigation.pars")),
 ];
 
+/// Adds to an error inside the library that its cause lies outside.
+pub fn blame_caller(fault: Diagnostic) -> Diagnostic {
+    let is_inside = fault.span().is_some_and(|span| LIBRARY.iter().any(|(_, text)| *text == span.source.text()));
+    if !is_inside || fault.advice().is_some() {
+        return fault;
+    }
+    fault.help(
+        "this is the built-in library: check the sizes of the constants and arguments that you give it".to_owned(),
+    )
+}
+
 pub struct File {
     pub tree: Tree,
     pub built_in: bool,

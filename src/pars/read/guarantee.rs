@@ -14,19 +14,32 @@ use crate::source::{Diagnostic, Error};
 
 /// A guarantee's comparisons can come out in every combination, so their number is limited.
 const MAX_COMPARISONS: usize = 10;
+/// Each time forks the judging of a run.
+const MAX_DEADLINES: usize = 100;
+/// Each may need its own pass over the runs.
+const MAX_GUARANTEES: usize = 1000;
 
 impl<'a> Reader<'a> {
     pub(super) fn guarantees(&mut self, mission: &'a Tree) -> Result<(), Error> {
         self.enter("guarantee", &[])?;
         self.in_guarantee = true;
         every(mission.all(Rule::watch).flat_map(|watch| &watch.parts), |member| self.member(member).map(drop))?;
+        if let Some(excess) = mission.all(Rule::guarantee).nth(MAX_GUARANTEES) {
+            let message = format!("there are more than the limit of {MAX_GUARANTEES} guarantees");
+            return Err(Diagnostic::error(message).at(&excess.span, "from here on").into());
+        }
         every(distinct(mission.all(Rule::guarantee))?.into_values(), |tree| self.guarantee(tree))
     }
 
     fn guarantee(&mut self, tree: &Tree) -> Result<()> {
         let [name, event, relation, threshold] = &tree.parts[..] else { unreachable!("the grammar has four parts") };
-        if comparisons(event) > MAX_COMPARISONS {
-            let message = format!("this has more than the limit of {MAX_COMPARISONS} comparisons");
+        let limits = [
+            (&[Rule::comparison, Rule::keeps][..], MAX_COMPARISONS, "comparisons"),
+            (&[Rule::deadline], MAX_DEADLINES, "times"),
+        ];
+        if let Some((_, limit, noun)) = limits.into_iter().find(|(rules, limit, _)| occurrences(event, rules) > *limit)
+        {
+            let message = format!("this has more than the limit of {limit} {noun}");
             return Err(Diagnostic::error(message).at(&event.span, "split it into several guarantees"));
         }
         if !relation_of(relation).is_ordering() {
@@ -91,8 +104,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn comparisons(tree: &Tree) -> usize {
-    if matches!(tree.rule, Rule::comparison | Rule::keeps) { 1 } else { tree.parts.iter().map(comparisons).sum() }
+fn occurrences(tree: &Tree, rules: &[Rule]) -> usize {
+    if rules.contains(&tree.rule) { 1 } else { tree.parts.iter().map(|part| occurrences(part, rules)).sum() }
 }
 
 fn relation_of(tree: &Tree) -> Relation {

@@ -14,8 +14,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-pub use files::LIBRARY;
 use files::{File, Files};
+pub use files::{LIBRARY, blame_caller};
 use syntax::{Rule, Tree};
 
 use super::flow::constant;
@@ -139,7 +139,9 @@ impl<'a> Reader<'a> {
             let error = Diagnostic::error(format!("the mission has no constant `{name}` to set"));
             return Err(error.help(suggest(name, constants().chain(self.texts.keys().copied()))));
         }
-        Ok((name, Tree::of_pars(&Source::new(format!("--set {name}"), value), Rule::bare_value)?))
+        let value = Tree::of_pars(&Source::new(format!("--set {name}"), value), Rule::bare_value);
+        let help = "a value is a number with no unit, a vector such as [1, 2], or an expression";
+        Ok((name, value.map_err(|fault| fault.help(help.to_owned()))?))
     }
 
     fn function(&mut self, tree: &'a Tree, setting: Option<&Tree>) -> Result<()> {

@@ -69,6 +69,8 @@ fn limits() {
     refused("const a = b const b = a system Stop", "in terms of itself", "*");
     refused("A<v> = Delay<1> ; A<[v, v]> system A<0>", "limit of 4096 numbers", "[v, v]");
     refused(&format!("system {}Stop{}", "(".repeat(300), ")".repeat(300)), "nests deeper", "(");
+    refused(&format!("system Stop guarantee g: P({}) > 0", ["stops within 1"; 101].join(" or ")), "100 times", "*");
+    refused(&format!("system Ran<mixture({})><x>", ["1, normal(0, 1)"; 2001].join(", ")), "2000 parts", "mixture");
     let doubling: String = (0..60).map(|n| format!("function f{}(x) = f{n}(x) + f{n}(x + 1)\n", n + 1)).collect();
     refused(&format!("function f0(x) = x {doubling} system Delay<f60(0)>"), "operations", "*");
 }
