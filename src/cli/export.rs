@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use skillcheck::check::Checker;
-use skillcheck::model::Model;
+use skillcheck::model::{Model, ModelFile};
 use skillcheck::net::Export;
 use skillcheck::source::Diagnostic;
 
-use super::{Exit, Outcome, console, files};
+use super::{Exit, Outcome, console, files, project};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,8 +22,9 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Skillsets (.rl) or one net (.pnml, .xml, .net). NAME=FILE.rl loads a skillset under another name
-    #[arg(value_name = "MODEL", required = true)]
+    /// Skillsets (.rl) or one net (.pnml, .xml, .net). NAME=FILE.rl loads a skillset under another name [default: those
+    /// in skillcheck.toml]
+    #[arg(value_name = "MODEL")]
     models: Vec<PathBuf>,
     /// What to write
     #[arg(long, value_enum, value_name = "FORMAT")]
@@ -57,13 +58,25 @@ impl Args {
         if self.states && !matches!(self.to, Target::Dot | Target::Svg) {
             return Err(Diagnostic::error("`--states` draws a picture, so it needs `--to dot` or `--to svg`").into());
         }
-        let checker = Checker::new(Model::load(&self.models)?, &[], &[])?;
+        let models = match &self.models[..] {
+            [] => project::read(&project::find()?)?.0,
+            given => given.iter().map(ModelFile::from).collect(),
+        };
+        let title = self
+            .models
+            .first()
+            .unwrap_or(&models[0].path)
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        let checker = Checker::new(Model::load(models)?, &[], &[])?;
         checker.model().refuse_controller()?;
         checker.model().refuse_mission()?;
         console::diagnose(checker.warnings());
-        self.output.iter().try_for_each(|path| files::vet(path, checker.sources()))?;
+        let kind = self.to.to_possible_value().expect("no target is hidden");
+        self.output.iter().try_for_each(|path| files::vet(path, kind.get_name(), checker.sources()))?;
         let model = checker.model();
-        let title = self.models[0].file_stem().unwrap_or_default().to_string_lossy();
         let phases: Vec<_> = model.vocabulary().skills.iter().map(|skill| skill.phase).collect();
         let export = Export { net: model.net(), title: &title, phases: &phases };
         let picture = || if self.states { export.state_picture() } else { Ok(export.net_picture()) };

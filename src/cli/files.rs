@@ -12,12 +12,21 @@ use super::project;
 /// The file that is being filled, or was last.
 static DRAFT: Mutex<Option<PathBuf>> = Mutex::new(None);
 
-/// Refuses a path that is one of the inputs, or that could not be written for want of its folder.
-pub fn vet<'a>(path: &Path, mut inputs: impl Iterator<Item = &'a Arc<Source>>) -> Result<(), Diagnostic> {
+/// The extensions of what people write by hand.
+const HANDWRITTEN: [&str; 9] = ["rl", "props", "strl", "pars", "net", "pnml", "toml", "yaml", "yml"];
+
+/// Refuses a path that is one of the inputs, or that could not be written for want of its folder. It refuses any other
+/// model too, unless that is the `own` kind of the output: `--html *.rl` must not cost the first of those files.
+pub fn vet<'a>(path: &Path, own: &str, mut inputs: impl Iterator<Item = &'a Arc<Source>>) -> Result<(), Diagnostic> {
     let is_target =
         |input: &str| fs::canonicalize(input).is_ok_and(|input| fs::canonicalize(path).is_ok_and(|path| path == input));
     if inputs.any(|source| is_target(source.name())) || path.ends_with(project::FILE_NAME) {
         return Err(Diagnostic::error(format!("{} is an input, so it is not written over", path.display())));
+    }
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    if extension != own && HANDWRITTEN.iter().any(|kind| extension == *kind) && path.is_file() {
+        let fault = Diagnostic::error(format!("{} looks like an input, so it is not written over", path.display()));
+        return Err(fault.help("name the file to write, as in `--html report.html`".to_owned()));
     }
     fs::metadata(folder(path)).map(drop).map_err(|cause| unwritable(path, cause))
 }

@@ -12,9 +12,7 @@ use super::{console, mission, project};
 
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// Skillsets (.rl), one net (.pnml, .xml, .net), a controller (.strl) or a mission (.pars); NAME=FILE.rl loads a skillset under another name
-    /// [default: those in skillcheck.toml]
-    #[arg(value_name = "MODEL")]
+    #[arg(value_name = "MODEL", help = help("Skillsets (.rl), one net (.pnml, .xml, .net), a controller (.strl) or a mission (.pars)"))]
     models: Vec<PathBuf>,
     /// Properties and assumptions: a .props file, or a Model Checking Contest .xml file
     #[arg(short, long, value_name = "FILE")]
@@ -25,6 +23,19 @@ pub struct Inputs {
     /// Give a constant of a mission another value
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = mission::parse_setting)]
     pub settings: Vec<(String, String)>,
+}
+
+fn help(models: &str) -> String {
+    format!("{models}; NAME=FILE.rl loads a skillset under another name [default: those in skillcheck.toml]")
+}
+
+/// Fits the help on the inputs to a command that takes only some kinds of model.
+pub fn only(models: &'static str) -> impl FnMut(clap::Arg) -> clap::Arg {
+    move |argument| match argument.get_id().as_str() {
+        "models" => argument.help(help(models)),
+        "settings" => argument.hide(!models.contains(".pars")),
+        _ => argument,
+    }
 }
 
 impl Inputs {

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::Outcome;
-use super::inputs::Inputs;
+use super::inputs::{self, Inputs};
 use super::output::Reporting;
 
 const EXAMPLES: &str = "\
@@ -14,7 +14,7 @@ Examples:
 
 /// Look for guards that cannot hold or fail, infeasible effects and other slips
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = inputs::only("Skillsets (.rl)"))]
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,

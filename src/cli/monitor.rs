@@ -8,10 +8,11 @@ use bytesize::ByteSize;
 use skillcheck::engine::Horizon;
 use skillcheck::live::ros::{self, Occasion};
 use skillcheck::live::{self, Monitor, Setup};
+use skillcheck::report::Status;
 use skillcheck::source::{Diagnostic, Lines};
 
 use super::explore::{parse_size, parse_time};
-use super::inputs::Inputs;
+use super::inputs::{self, Inputs};
 use super::output::Format;
 use super::screen::Screen;
 use super::{Outcome, console};
@@ -27,7 +28,7 @@ Examples:
 
 /// Follow a running robot, and predict the violation of its invariants
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = inputs::only("Skillsets (.rl)"))]
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
@@ -93,6 +94,9 @@ impl Args {
             console::remark(format_args!(
                 "searching after each update, as not all answers could be worked out: {limit}"
             ));
+        }
+        for broken in monitor.reading().properties.iter().filter(|it| it.status == Status::Violated) {
+            console::remark(format_args!("warning: {} is violated in the initial state", broken.name));
         }
         let lines = self.ros.bag.is_none() && self.ros.live.is_empty();
         let mut screen = Screen::new(self.format, lines && io::stdin().is_terminal());

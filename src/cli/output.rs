@@ -47,7 +47,7 @@ pub struct Destination {
 impl Destination {
     /// A path that cannot be written is refused before the work, not after it.
     pub fn vet<'a>(&self, inputs: impl Iterator<Item = &'a Arc<Source>>) -> Result<(), Diagnostic> {
-        self.output.as_ref().map_or(Ok(()), |path| files::vet(path, inputs))
+        self.output.as_ref().map_or(Ok(()), |path| files::vet(path, "txt", inputs))
     }
 
     /// `data` writes the format that was asked for, unless that is text.
@@ -83,7 +83,7 @@ impl Destinations {
         if self.report.output.as_ref().is_some_and(|output| files::target(output) == files::target(html)) {
             return Err(Diagnostic::error(format!("`--output` and `--html` both name {}", html.display())));
         }
-        files::vet(html, inputs())
+        files::vet(html, "html", inputs())
     }
 
     pub fn deliver(

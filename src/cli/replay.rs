@@ -6,7 +6,7 @@ use skillcheck::engine::Options;
 use skillcheck::report::{SavedTrace, TextStyle, write_json};
 use skillcheck::source::{Diagnostic, Source, suggest};
 
-use super::inputs::Inputs;
+use super::inputs::{self, Inputs};
 use super::output::Format;
 use super::{Exit, Outcome, console};
 
@@ -20,7 +20,7 @@ Examples:
 
 /// Run saved traces on a model, and name the first step that no longer works
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = inputs::only("Skillsets (.rl), one net (.pnml, .xml, .net) or a mission (.pars)"))]
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,

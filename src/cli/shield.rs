@@ -8,7 +8,7 @@ use skillcheck::live::{self, Cost, Shield};
 use skillcheck::report::write_json;
 
 use super::explore::Exploration;
-use super::inputs::Inputs;
+use super::inputs::{self, Inputs};
 use super::output::Format;
 use super::{Exit, Outcome, console, files};
 
@@ -19,7 +19,7 @@ Examples:
 
 /// Work out which starts and interrupt requests to block, so that the invariants hold
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = inputs::only("Skillsets (.rl)"))]
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
@@ -37,7 +37,7 @@ impl Args {
     pub fn run(self) -> Outcome {
         let started = Instant::now();
         let checker = self.inputs.load(&[])?;
-        self.output.iter().try_for_each(|path| files::vet(path, checker.sources()))?;
+        self.output.iter().try_for_each(|path| files::vet(path, "props", checker.sources()))?;
         console::diagnose(&live::passed_over(&checker));
         let (shield, effort) = self.exploration.run(started, |options| Shield::of(&checker, options));
         let shield = match shield? {
@@ -54,7 +54,7 @@ impl Args {
         self.output.as_ref().map_or_else(|| console::print(write), |path| files::write(path, write))?;
         if self.output.is_some() || !std::io::stdout().is_terminal() {
             shield.unprotected.iter().for_each(|unprotected| console::remark(format_args!("error: {unprotected}")));
-            shield.costs.iter().for_each(|cost| console::remark(format_args!("warning: {cost}")));
+            shield.listed_costs().for_each(|cost| console::remark(format_args!("warning: {cost}")));
         }
         effort.show();
         Ok(match shield.costs.last() {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use skillcheck::check::Simulator;
 use skillcheck::report::{TextStyle, write_json};
 
-use super::inputs::Inputs;
+use super::inputs::{self, Inputs};
 use super::output::Format;
 use super::stepper::{self, MAX_RANDOM_STEPS, Stepper};
 use super::{Exit, Outcome, console, interrupt};
@@ -20,7 +20,7 @@ Examples:
 
 /// Take a model's steps by hand, or at random
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = inputs::only("Skillsets (.rl) or one net (.pnml, .xml, .net)"))]
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,

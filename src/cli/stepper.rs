@@ -112,7 +112,7 @@ impl<'a> Stepper<'a> {
             }
             ("load", words) => self.load(words)?,
             ("save", path) => {
-                files::vet(path.as_ref(), self.checker.sources())?;
+                files::vet(path.as_ref(), "json", self.checker.sources())?;
                 files::write(path.as_ref(), |out| write_json(self.simulator.trace(), out))?;
                 format!("saved {path}\n")
             }

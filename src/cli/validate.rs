@@ -1,6 +1,7 @@
 //! `skillcheck validate`.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use skillcheck::pars::{Validation, read_trials};
@@ -45,6 +46,12 @@ fn parse_probability(text: &str) -> Result<f64, String> {
     probability.ok_or_else(|| format!("`{text}` is not a probability from 0 to 1, or from 0% to 100%"))
 }
 
+/// Reads an argument that is not a number as a file.
+fn read(argument: &str, forms: &str) -> Result<Arc<Source>, Diagnostic> {
+    let path = Path::new(argument);
+    Source::read(path).map_err(|fault| if path.exists() { fault } else { fault.help(forms.to_owned()) })
+}
+
 /// What is read of a mission's report.
 #[derive(Deserialize)]
 struct Saved {
@@ -61,6 +68,10 @@ struct Guarantee {
 #[derive(Clone, Copy, Deserialize)]
 struct Estimate {
     probability: f64,
+    #[serde(default)]
+    runs: u64,
+    #[serde(default)]
+    undecided: u64,
 }
 
 #[derive(Serialize)]
@@ -89,8 +100,9 @@ impl Args {
         if number(name).is_some() {
             return parse_probability(name).map_err(Diagnostic::error);
         }
-        let origin = "`skillcheck mission FILE.pars --format json -o FILE.json` writes one";
-        let saved: Saved = read_json(&Source::read(Path::new(name))?, "a mission's JSON report", origin)?;
+        let origin = "`skillcheck mission FILE.pars --format json -o FILE.json`, without --sweep, writes one";
+        let source = read(name, "a prediction is a number such as 0.85 or 85%, or the JSON report of `mission`")?;
+        let saved: Saved = read_json(&source, "a mission's JSON report", origin)?;
         let is_wanted = |it: &&Guarantee| self.guarantee.as_ref().is_none_or(|wanted| *wanted == it.name);
         let [guarantee] = saved.guarantees.iter().filter(is_wanted).collect::<Vec<_>>()[..] else {
             let names: Vec<_> = saved.guarantees.iter().map(|it| &it.name[..]).collect();
@@ -99,6 +111,11 @@ impl Args {
                 error.help(format!("it has {}", if names.is_empty() { "none".into() } else { names.join(", ") }))
             );
         };
+        if let Some(Estimate { runs, undecided, .. }) = guarantee.sampler.filter(|it| it.undecided > it.runs / 1000) {
+            let error =
+                Diagnostic::error(format!("{name} has only a lower bound: {undecided} of {runs} runs had not ended"));
+            return Err(error.help("name a time in the guarantee, or raise --until".to_owned()));
+        }
         let probability = guarantee.sampler.or(guarantee.filter).map(|estimate| estimate.probability);
         let probability = probability.filter(|probability| (0.0..=1.0).contains(probability));
         probability.ok_or_else(|| Diagnostic::error(format!("{name} has no probability for `{}`", guarantee.name)))
@@ -109,7 +126,7 @@ impl Args {
         match self.trials.split_once('/').and_then(|(good, all)| count(good).zip(count(all))) {
             Some((good, all)) if good <= all && all > 0 => Ok((good, all)),
             Some((good, all)) => Err(Diagnostic::error(format!("there cannot be {good} successes in {all} trials"))),
-            None => read_trials(&Source::read(Path::new(&self.trials))?),
+            None => read_trials(&read(&self.trials, "the trials are counts such as 88/106, or a CSV file")?),
         }
     }
 }

@@ -47,6 +47,7 @@ pub struct Draft {
     /// All the others.
     pub statements: Vec<Span>,
     pub faults: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
     pub budget: Budget,
 }
 
@@ -63,6 +64,7 @@ impl Draft {
             omitted: omitted.to_vec(),
             statements: Vec::new(),
             faults: Vec::new(),
+            warnings: Vec::new(),
             budget: Budget(0),
         }
     }

@@ -186,7 +186,10 @@ impl Names {
             0 => format!("the model has no {noun}s"),
             _ => format!("its {noun}s are {}", list(names)),
         };
-        let help = self.other_kind(text).or_else(|| self.nearest(kind, text)).unwrap_or_else(listed);
+        let members = || {
+            (!self.fitting(kind, &format!("{text}.*"), true).0.is_empty()).then(|| format!("did you mean `{text}.*`?"))
+        };
+        let help = self.other_kind(text).or_else(members).or_else(|| self.nearest(kind, text)).unwrap_or_else(listed);
         Diagnostic::error(format!("no {noun} {verb} `{text}`")).at(&name.span, format!("unknown {noun}")).help(help)
     }
 

@@ -120,7 +120,7 @@ impl Requirements {
 
     /// Applies the assumptions, and puts each property on the view that it needs.
     fn finish(draft: Draft, model: &Net, vocabulary: &Vocabulary) -> Result<Self, Diagnostic> {
-        let Draft { probes, properties, assumptions, tied, fairness, mut allows, mut budget, .. } = draft;
+        let Draft { probes, properties, assumptions, tied, fairness, mut allows, mut warnings, mut budget, .. } = draft;
         let net = Arc::new(assume::tie(assume::narrow(model, &assumptions), &tied)?);
         let assumptions: Vec<_> = assumptions.into_iter().map(|(assumption, _)| assumption).collect();
         let restrictions = assume::restrictions(model, &net, vocabulary, &assumptions);
@@ -152,7 +152,6 @@ impl Requirements {
         });
         let view_of = view_of.collect::<Result<Vec<_>, _>>()?;
 
-        let mut warnings = Vec::new();
         let properties = properties.into_values().zip(view_of).map(|(pending, view)| {
             let Pending { mut property, initial_triggers, .. } = pending;
             property

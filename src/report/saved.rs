@@ -49,10 +49,15 @@ struct Document {
     findings: Option<Vec<Entry>>,
     #[serde(default)]
     causes: Vec<Cause>,
+    /// A diff's steps.
+    gained: Option<Vec<Entry>>,
+    lost: Option<Vec<Entry>>,
+    changed: Option<Vec<Entry>>,
 }
 
 #[derive(Deserialize)]
 struct Entry {
+    #[serde(alias = "action")]
     name: Option<String>,
     check: Option<String>,
     subject: Option<String>,
@@ -74,7 +79,7 @@ struct Case {
 impl SavedTrace {
     /// Reads every trace of a JSON report, or one bare trace.
     pub fn read(source: &Arc<Source>) -> Result<Vec<Self>, Diagnostic> {
-        let Document { steps, properties, findings, causes } = parse(source)?;
+        let Document { steps, properties, findings, causes, gained, lost, changed } = parse(source)?;
         if steps.is_some() {
             return Ok(vec![Self { name: "trace".to_owned(), ..parse(source)? }]);
         }
@@ -83,7 +88,11 @@ impl SavedTrace {
         }
         let findings = findings.unwrap_or_default();
         let names: Vec<String> = findings.iter().map(Entry::name).collect();
-        let entries = properties.into_iter().flatten().chain(findings);
+        let entries = properties
+            .into_iter()
+            .flatten()
+            .chain(findings)
+            .chain([gained, lost, changed].into_iter().flatten().flatten());
         let mut traces: Vec<Self> =
             entries.filter_map(|entry| Some(Self { name: entry.name(), ..entry.trace? })).collect();
 

@@ -20,6 +20,7 @@ pub struct Names {
 
 /// A line. A step of a JSON trace is one too, and other fields, such as a time, are ignored.
 #[derive(serde::Deserialize)]
+#[serde(expecting = "an object")]
 struct Line<'a> {
     #[serde(borrow)]
     action: Option<Text<'a>>,
@@ -71,7 +72,9 @@ impl Names {
         marking[..variables.len()].fill(MISSING);
         for (name, value) in values {
             let Some(positions) = self.variables.get(name) else {
-                let hint = suggest(name, variables.iter().map(|variable| variable.name.as_str()));
+                let known = || variables.iter().map(|variable| variable.name.as_str());
+                let whole = known().find(|known| known.split_once('.').is_some_and(|(_, short)| short == name));
+                let hint = suggest(whole.unwrap_or(name), known());
                 let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
                 return Err(format!("there is no resource or skill `{name}`{hint}"));
             };

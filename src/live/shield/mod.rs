@@ -72,6 +72,14 @@ impl Shield {
         }
     }
 
+    /// The first few costs in words, and how many more there are.
+    pub fn listed_costs(&self) -> impl Iterator<Item = String> {
+        const LISTED: usize = 20;
+        let more = self.costs.len().checked_sub(LISTED).filter(|&more| more > 0);
+        let more = more.map(|more| format!("the shield has further costs ({more}), which `--format json` lists"));
+        self.costs.iter().take(LISTED).map(Cost::to_string).chain(more)
+    }
+
     fn keeping(invariants: &Invariants, options: &Options) -> Result<Self, Limit> {
         let (net, name) = (&*invariants.checker.requirements().net, |at: usize| invariants.all[at].0.name.clone());
         let (mut protected, mut unprotected, mut needs) = (Vec::new(), Vec::new(), BTreeMap::<_, Vec<_>>::new());
@@ -157,7 +165,7 @@ impl fmt::Display for Shield {
             _ => format!("A shield that keeps {protected}. Give it after the property files that it was made from."),
         }))?;
         self.unprotected.iter().try_for_each(|it| f.write_str(&comment(format!("Error: {it}."))))?;
-        self.costs.iter().try_for_each(|it| f.write_str(&comment(format!("Warning: {it}."))))?;
+        self.listed_costs().try_for_each(|it| f.write_str(&comment(format!("Warning: {it}."))))?;
         for (keeps, lines) in
             self.lines.iter().into_group_map_by(|line| &line.keeps).into_iter().sorted_by_key(|it| it.0)
         {

@@ -73,6 +73,12 @@ fn advice(line: &str, found: &str, rest: &str) -> Option<String> {
         _ if found == "-" || rest[found.len()..].starts_with('-') && line.trim().is_empty() => {
             "a name with other characters than letters, digits and `_` goes in double quotes"
         }
+        "<" | ">" | "≤" | "≥"
+            if line.replace("=>", "").replace("->", "").contains(['<', '>', '≤', '≥'])
+                && line.trim_end().ends_with(')') =>
+        {
+            "join two comparisons with `and`"
+        }
         "<" | ">" | "≤" | "≥" if !previous.is_empty() => {
             "compare numbers, as in `tokens(p) <= 1` or `count(running(go_*)) <= 1`"
         }
@@ -80,6 +86,9 @@ fn advice(line: &str, found: &str, rest: &str) -> Option<String> {
         "(" => return misspelt(previous, &[&FUNCTIONS[..], &LEADING_WORDS].concat()),
         _ if lone_equals(rest) || !line.trim().is_empty() && lone_equals(rest[found.len()..].trim_start()) => {
             "compare with `==`; a name and a lone `=` begin a property"
+        }
+        _ if line.trim().is_empty() && lone_equals(rest[found.len()..].trim_start()) => {
+            "compare with `==`; a formula on the command line has no name"
         }
         _ if line.trim().is_empty() => {
             let unnamed = || "a property needs a name, as in `safe = not running(go)`".to_owned();

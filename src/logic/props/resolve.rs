@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 
-use super::ast::{Atom, Expr, Node, Operator};
+use super::ast::{Atom, Expr, Node, Operator, Test};
 use super::meaning::Meaning;
 use super::skinet::Skinet;
 use crate::logic::draft::{Draft, Model};
@@ -57,6 +57,7 @@ impl<'a> Resolver<'a> {
             }),
             Node::Reference(name) => self.reference(name),
             Node::Apply(operator, at, operands) => {
+                operands.windows(2).for_each(|pair| self.heed_bare_state(&pair[0], &pair[1]));
                 let meanings = operands.iter().map(|operand| self.meaning(operand)).collect::<Result<_, _>>()?;
                 return self.apply(*operator, at, &operands[0].span, meanings);
             }
@@ -68,6 +69,23 @@ impl<'a> Resolver<'a> {
         let meaning = meaning.or_else(|fault| self.fault(fault))?;
         self.draft.budget.spend(meaning.size, &expr.span)?;
         Ok(meaning)
+    }
+
+    /// Warns of `battery != Low or Critical`, which reads as if `!=` covered both.
+    fn heed_bare_state(&mut self, before: &Expr, after: &Expr) {
+        if let (Node::Atom(Atom::Test(Test::State { resource, equal: false, .. })), Node::Reference(state)) =
+            (&before.node, &after.node)
+            && !self.lets.contains_key(&state.text)
+            && self.skinet.has(state)
+            && self.draft.warnings.iter().all(|known| known.span() != Some(&state.span))
+        {
+            let (resource, name) = (&resource.text, &state.text);
+            let warning = Diagnostic::warning(format!("`!=` does not cover `{name}`"))
+                .at(&state.span, "this is a test of its own, which is true in that state");
+            self.draft.warnings.push(
+                warning.help(format!("to rule out both, write `{} and {resource} != {name}`", before.span.text())),
+            );
+        }
     }
 
     /// Records a fault, and gives something to go on with.

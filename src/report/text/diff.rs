@@ -153,6 +153,7 @@ impl Diff {
             (findings(Version::New), "finding", "new"),
             (findings(Version::Old), "finding", "resolved"),
             (self.unknown.len(), "comparison", "unfinished"),
+            (self.left_out.len(), "statement", "left out for one version"),
         ];
         let counts = steps.into_iter().chain(others).filter(|&(count, ..)| count > 0);
         let counts = counts.map(|(count, noun, what)| format!("{} {what}", counted(count, noun))).join(", ");

@@ -36,7 +36,7 @@ impl Compiled {
 
     /// The resources that an ending in this step left as its skill's start set them.
     pub(super) fn leaked(&self, id: EndingId, step: Option<&Step>) -> Vec<Leak> {
-        let mut leaks = self.system.leaks(id.skill).swap_remove(id.ending).1;
+        let mut leaks = self.leaks[id.skill][id.ending].1.clone();
         if let Some(Step { after, marks, .. }) = step {
             leaks
                 .retain(|leak| leak.is_held().holds(after) && (!leak.if_skipped || marks.contains(&Mark::Skipped(id))));

@@ -153,14 +153,13 @@ impl Poser<'_> {
     }
 
     fn endings(&mut self) {
-        let system = &self.compiled.system;
-        for (id, leaks) in (0..system.skills.len()).flat_map(|skill| system.leaks(skill)) {
+        for &(id, ref leaks) in self.compiled.leaks.iter().flatten() {
             self.add(
                 Topic::SkippedEffect(id),
                 self.prober.steps(Mark::Skipped(id), &Condition::TRUE).map(Offence::steps),
                 None,
             );
-            self.add(Topic::LeakedResource(id), self.prober.leaking(id, &leaks).map(Offence::steps), None);
+            self.add(Topic::LeakedResource(id), self.prober.leaking(id, leaks).map(Offence::steps), None);
         }
     }
 

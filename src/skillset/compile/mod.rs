@@ -11,6 +11,7 @@ use settle::{Change, Settler};
 pub use unsettled::FullSteps;
 
 use super::facts::Facts;
+use super::leak::Leak;
 use super::{Effect, EndingKind, Interrupt, Label, System};
 use crate::logic::{SkillTerms, Vocabulary};
 use crate::net::{Condition, GroupId, GroupKind, Net, TransitionId, Update};
@@ -35,6 +36,8 @@ pub struct Compiled {
     /// Each skill's start.
     pub(super) starts: Vec<TransitionId>,
     pub(super) marks: Marks,
+    /// By skill and ending.
+    pub(super) leaks: Vec<Vec<(EndingId, Vec<Leak>)>>,
 }
 
 /// What a transition stands for.
@@ -92,7 +95,8 @@ pub fn compile(system: System) -> Result<Compiled, Error> {
     let subjects = parts.map(|label| label.name.clone()).collect();
     let vocabulary = Vocabulary { resources, skills, postconditions, subjects, ..Vocabulary::default() };
     let starts = net.transition_ids().filter(|action| matches!(actions[action.index()], Action::Start(_))).collect();
-    let mut compiled = Compiled { system, net, vocabulary, actions, starts, marks };
+    let leaks = (0..system.skills.len()).map(|skill| system.leaks(skill)).collect();
+    let mut compiled = Compiled { system, net, vocabulary, actions, starts, marks, leaks };
     compiled.vocabulary.sides = Some(compiled.sides().into());
     Ok(compiled)
 }

@@ -190,7 +190,7 @@ impl Linter<'_> {
     fn endings(&mut self, skill: usize) -> Outcome {
         let invariants = self.system.skills[skill].invariants().map(|(invariant, guard)| (&invariant.label, guard));
         let running = self.guards(invariants, "the skill is stopped whenever it starts")?;
-        for (id, mut leaks) in self.system.leaks(skill) {
+        for (id, mut leaks) in self.compiled.leaks[skill].clone() {
             let ending = &self.system[id];
             let allowed = ending.guard().map_or(running.clone(), |guard| !guard.condition.clone());
             let skipping = |prober: &Prober, _| sources(prober.steps(Mark::Skipped(id), &Condition::TRUE));

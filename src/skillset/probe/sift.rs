@@ -33,10 +33,9 @@ impl Prober<'_> {
     /// each action and each subject is cubic, and one for each action and all subjects together is not.
     /// `may_reach` tells of each condition whether it may be reachable.
     pub fn sifted(mut self, may_reach: impl FnOnce(Vec<Condition>) -> Vec<bool>) -> Self {
-        let system = &self.compiled.system;
-        let leaks = (0..system.skills.len()).flat_map(|skill| system.leaks(skill));
+        let leaks = self.compiled.leaks.iter().flatten();
         let held: FxHashMap<_, _> = leaks
-            .map(|(id, leaks)| (id, Condition::any(leaks.iter().filter(|it| !it.if_skipped).map(Leak::is_held))))
+            .map(|&(id, ref leaks)| (id, Condition::any(leaks.iter().filter(|it| !it.if_skipped).map(Leak::is_held))))
             .collect();
         let passed =
             self.passing.iter().filter(|(mark, _)| !matches!(mark, Mark::Broken(id) if held[id] == Condition::FALSE));

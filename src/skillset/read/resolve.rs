@@ -135,6 +135,11 @@ impl<'a> Resolver<'a> {
         {
             for part in self.distinct(keyword, node, rule) {
                 let label = self.label(format_args!("{label}.{keyword}"), part);
+                if rule == Rule::invariant && part.first(Rule::condition).is_none() {
+                    let warning = Diagnostic::warning(format!("invariant `{}` has no guard", part.head().text()));
+                    let help = "add the `guard` that must hold while the skill runs".to_owned();
+                    self.faults.warn(&label.span, warning.at(&label.span, "it never stops the skill").help(help));
+                }
                 let unguarded = || Guard { condition: Condition::TRUE, span: label.span.clone() };
                 let kind = match rule {
                     Rule::success => EndingKind::Success,

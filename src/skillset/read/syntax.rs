@@ -74,6 +74,9 @@ fn explain(error: Diagnostic) -> Diagnostic {
         ("= ", "compare with `==`, and change a resource with `->`"),
     ];
     let rest = error.span().map_or("", |span| &span.source.text()[span.range.start..]);
+    if error.label() == Some("expected `:`") && (rest.starts_with("==") || rest.starts_with("!=")) {
+        return error.help("this condition needs a name, as in `precondition idle: arm == Free`".to_owned());
+    }
     match SLIPS.iter().find(|(start, _)| rest.starts_with(start)) {
         Some(&(_, hint)) => error.help(hint.to_owned()),
         None => error,

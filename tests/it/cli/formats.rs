@@ -80,6 +80,9 @@ fn a_report_goes_to_a_file_while_the_text_is_shown() {
 fn a_report_is_never_written_over_an_input() {
     let folder = Folder::new();
     folder.run("check rover.rl -o ./rover.rl").refuses("is an input");
+    folder.run("check --html rover.rl fixed.rl").refuses("looks like an input");
+    folder.run("export fixed.rl --to net -o rover.rl").refuses("looks like an input");
     assert_eq!(folder.read("rover.rl"), ROVER);
+    folder.write("old.net", "pl p").run("export fixed.rl --to net -o old.net").exits(0);
     folder.run("check rover.rl -o nowhere/report.txt").refuses("cannot write nowhere/report.txt");
 }

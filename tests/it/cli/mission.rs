@@ -23,7 +23,16 @@ fn the_exit_status_is_the_verdict() {
     folder.run("mission drive.pars --method filter").exits(3).says("the filter alone gives no verdict");
     folder.run("mission drive.pars --runs 1000000000000 --timeout 100ms").exits(3).says("the sampler was stopped");
     folder.run("mission drive.pars --set sdd=2").refuses("did you mean `sd`?");
+    folder.run("mission drive.pars --sweep sd=0.5..0.9").refuses("needs its step");
     folder.run("mission drive.pars --html drive.pars").refuses("is an input");
+}
+
+#[test]
+fn the_filter_gives_up_on_a_bent_function_of_a_whole_scan() {
+    let scan = format!("system Ran<normal([{}], 1)><v> ; Lss<norm(v), 19>", ["0"; 360].join(", "));
+    let folder = Folder::new();
+    folder.write("a.pars", scan + " guarantee g: P(stops within 1) >= 0.3");
+    folder.run("mission a.pars --runs 1000 --members 64").exits(0).says("depends on too many random numbers");
 }
 
 #[test]
@@ -52,6 +61,10 @@ fn predictions_are_set_against_trials() {
     folder.write("trials.csv", "trial,success\n1,yes\n2,no\n3,yes\n");
     assert_eq!(folder.json("validate drive.json trials.csv", 0)["successes"], 2);
     folder.run("validate drive.json 1/2 --guarantee near").refuses("it has far");
+    folder.write("a.pars", "system Ran<uniform(0, 2)><t> ; Delay<t> guarantee g: P(1 > 0) >= 0.5");
+    folder.run("mission a.pars --runs 100 --until 1 --format json -o a.json");
+    folder.run("validate a.json 1/2").refuses("only a lower bound");
+    folder.run("validate 0,85 88/106").refuses("a number such as 0.85");
     folder.run("validate 85 88/106").refuses("not a probability");
     folder.run("validate 0.85 107/106").refuses("cannot be 107");
 }

@@ -50,3 +50,32 @@ fn every_command_has_examples_and_completions() {
         assert!(completions.contains(command));
     }
 }
+
+#[test]
+fn common_slips_are_named() {
+    let folder = Folder::new();
+    folder.run("check fixed.rl -f 'lid = Shut'").refuses("compare with `==`");
+    folder.write("a.rl", "skillset s { skill k { invariant safe { } } }").write("a.props", "open = lid == Open");
+    for (command, warning) in [
+        ("check a.rl", "has no guard"),
+        ("check fixed.rl -f 'lid != Open or Shut'", "`!=` does not cover `Shut`"),
+        ("monitor fixed.rl -p a.props", "open is violated in the initial state"),
+    ] {
+        assert!(folder.run(command).err.contains(warning), "{command}");
+    }
+}
+
+#[test]
+fn the_traces_of_a_diff_replay() {
+    let folder = Folder::new();
+    folder.run("diff rover.rl fixed.rl --format json -o diff.json").exits(1);
+    folder.run("replay fixed.rl --trace diff.json --only rover.open").exits(0).says("1 of 1");
+    folder.run("replay rover.rl --trace diff.json --only rover.open").exits(1);
+}
+
+#[test]
+fn export_reads_the_project_file() {
+    let folder = Folder::new();
+    folder.write("skillcheck.toml", "models = ['rover.rl']");
+    assert_eq!(folder.run("export --to net").exits(0).out, folder.run("export rover.rl --to net").out);
+}

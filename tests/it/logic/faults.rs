@@ -12,6 +12,8 @@ fn unknown_names_get_suggestions() {
         ("x = running(odd.go_home)", "did you mean `go_home`?"),
         ("x = running(spot.og_*)", "no skill matches `spot.og_*` (did you mean `spot.go_*`?)"),
         ("x = enabled(go_to)", "such as `go_to.start`"),
+        ("x = did(go_to.success)", "did you mean `go_to.success.*`?"),
+        ("x = 0 <= count(running(go_to)) <= 1", "join two comparisons"),
         ("x = go_to", "write `running(go_to)`"),
         ("x = spot : Bussy", "the skillset `spot` has no state `Bussy` (did you mean `Busy`?)"),
         ("x = spt : Busy", "did you mean `spot`?"),

@@ -103,7 +103,7 @@ a.rl:8: unknown type `Pose` (declare it before the skillset: `type Pose`)";
 fn syntax_errors_say_what_was_expected() {
     let in_skill = |body| syntax_error(&format!("skillset r {{ {LAMP}\nskill s {{ {body} }} }}"));
     assert_eq!(in_skill("precondtion p: true").0, "a.rl:2: unexpected `precondtion` (did you mean `precondition`?)");
-    assert_eq!(in_skill("precondition lamp == On"), ("a.rl:2: unexpected `=`".into(), "expected `:`".into()));
+    assert!(in_skill("precondition lamp == On").0.starts_with("a.rl:2: unexpected `=` (this condition needs a name"));
     assert_eq!(in_skill("precondition p: lamp = On").1, "expected `!=` or `==`");
     assert_eq!(in_skill("precondition p:").1, "expected a condition such as `battery == Good`");
     assert_eq!(in_skill("precondition p: true && true").0, "a.rl:2: unexpected `&` (write `and`)");
