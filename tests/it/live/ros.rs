@@ -49,6 +49,17 @@ fn a_bag_gives_the_verdicts_of_its_states() {
 }
 
 #[test]
+fn a_record_that_overruns_its_chunk_is_an_error() {
+    let record = |opcode: u8, body: &[u8]| [&[opcode], &(body.len() as u64).to_le_bytes()[..], body].concat();
+    // No times, checksum or compression, and one byte of records.
+    let chunk = [&[0; 32], &1_u64.to_le_bytes()[..], &record(0x80, b"")].concat();
+    let bag = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&bag, [&b"\x89MCAP0\r\n"[..], &record(6, &chunk)].concat()).unwrap();
+    let (_, message, exit) = replay(bag.path(), &[]);
+    assert!(exit == Some(2) && message.contains("cut short"), "{message}");
+}
+
+#[test]
 #[ignore = "needs rosbags from PyPI"]
 fn silence_damage_and_other_robots_in_a_bag_are_reported() {
     let folder = tempfile::tempdir().unwrap();
