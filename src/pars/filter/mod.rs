@@ -70,7 +70,7 @@ pub fn filter(
         for arrivals in chunks.collect::<Vec<Result<_, Diagnostic>>>() {
             let Arrivals { members, tally, fault, gambled, overworked } = arrivals?;
             if overworked {
-                return Ok(Err("a function that is not linear depends on too many random numbers"));
+                return Ok(Err("one step depends on too many random numbers"));
             }
             sum.members.extend(members);
             sum.tally.absorb(&tally);

@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::extension::Samples;
 use super::mixture::{Key, Member};
 use super::piece::{Fit, Piece};
 use super::source::Source;
 use crate::pars::Limits;
-use crate::pars::flow::{Branch, CLOCK, Columns, Flow, Flows, Id, Next, Noise, Op, Test, not_a_number};
+use crate::pars::flow::{Branch, CLOCK, Columns, Flow, Flows, Id, Next, Noise, Op, Test, needed, not_a_number};
 use crate::pars::tally::{Scorer, Tally};
 use crate::source::{Diagnostic, Span};
 
@@ -24,6 +25,8 @@ const STRAIGHT: f64 = 1e-4;
 /// The most work on one member in one period, for each member that the mixture may have. A piece costs the square of
 /// its sources, so this is met only where a bent function has dozens of them.
 const MAX_WORK: f64 = 2e5;
+/// The most slots that are not certain. Their covariance costs the cube of that.
+const MAX_RANDOM: usize = 1000;
 
 pub type Outcome = Result<(), Diagnostic>;
 
@@ -46,6 +49,8 @@ pub struct Bench {
     pub flows: Flows,
     columns: Columns,
     steps: Vec<[f64; 2]>,
+    /// For each way out of a flow, by its address: the nodes that the next state needs, from the last to the first.
+    schedules: FxHashMap<usize, Vec<Id>>,
 }
 
 pub struct Propagator<'a> {
@@ -111,9 +116,8 @@ impl Propagator<'_> {
 
     /// A node's value at the piece's centre.
     pub(super) fn centre(&mut self, piece: &Piece, id: Id) -> f64 {
-        let (Bench { columns, steps, .. }, Flow { slots, draws, .. }) = (&mut *self.bench, self.flow);
-        let row = |id| draws.binary_search(&id).map_or(id, |draw| slots.len() + draw);
-        columns.compute(self.flow, id, &mut |id, out| piece.fill(row(id), steps, out));
+        let Bench { columns, steps, .. } = &mut *self.bench;
+        columns.compute(self.flow, id, &mut |id, out| piece.fill(row(self.flow, id), steps, out));
         columns.get(id)[0]
     }
 
@@ -286,6 +290,12 @@ impl Propagator<'_> {
 
     fn arrive(&mut self, branch: &Branch, next: &Next, piece: &Piece) -> Outcome {
         let flow = self.bench.flows.get(self.scorer.system, next.state)?;
+        let Bench { columns, steps, schedules, .. } = &mut *self.bench;
+        let schedule = schedules.entry(std::ptr::from_ref(next).addr()).or_insert_with(|| {
+            let read = next.values.iter().zip(&flow.reads).filter_map(|(&id, is_read)| is_read.then_some(id));
+            needed(&self.flow.ops, read).into_iter().positions(|is_needed| is_needed).rev().collect()
+        });
+        columns.compute_all(self.flow, schedule, &mut |id, out| piece.fill(row(self.flow, id), steps, out));
         let fit = |(&id, &is_read)| if is_read { self.fit(piece, id) } else { Fit::default() };
         let fits = next.values.iter().zip(&flow.reads).map(fit).collect_vec();
         if self.refine_for(branch, piece, &fits)? {
@@ -297,9 +307,18 @@ impl Propagator<'_> {
         }
         let slots = fits.iter().map(|fit| (fit.moments().1 == 0.0).then(|| fit.mean.to_bits())).collect_vec();
         let random = fits.iter().zip(&slots).filter(|(_, exact)| exact.is_none()).map(|(fit, _)| fit).collect_vec();
+        if random.len() > MAX_RANDOM {
+            self.arrivals.overworked = true;
+            return Ok(());
+        }
         self.arrivals.members.push((Key { state: next.state, slots }, Member::of(piece.weight, &random)));
         Ok(())
     }
+}
+
+/// The row of a slot or a draw in a piece's forms.
+fn row(flow: &Flow, id: Id) -> usize {
+    flow.draws.binary_search(&id).map_or(id, |draw| flow.slots.len() + draw)
 }
 
 /// A branch that is a test.

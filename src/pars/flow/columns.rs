@@ -43,19 +43,33 @@ impl Columns {
     #[inline]
     pub fn compute(&mut self, flow: &Flow, id: Id, input: &mut dyn FnMut(Id, &mut [f64])) {
         if self.computed[id] != self.round {
-            compute(self, flow, id, input);
+            self.pending.push(id);
+            compute(self, flow, false, input);
         }
+    }
+
+    /// Computes many nodes, given in falling order with all their operands. On few points, looking for those would take
+    /// as long as the arithmetic.
+    pub fn compute_all(&mut self, flow: &Flow, ids: &[Id], input: &mut dyn FnMut(Id, &mut [f64])) {
+        self.pending.extend(ids.iter().filter(|&&id| self.computed[id] != self.round));
+        compute(self, flow, true, input);
     }
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+avx512bw", "x86_64+avx2"))]
-fn compute(columns: &mut Columns, flow: &Flow, root: Id, input: &mut dyn FnMut(Id, &mut [f64])) {
+fn compute(columns: &mut Columns, flow: &Flow, has_operands: bool, input: &mut dyn FnMut(Id, &mut [f64])) {
     let Columns { numbers, start, stride, computed, round, pending } = columns;
     let (stride, ops) = (*stride, &flow.ops[..]);
     let map = || flow.map.as_ref().expect("only a mission with a map reads one");
-    pending.push(root);
     while let Some(&id) = pending.last() {
-        if let Some(operand) = ops[id].operands().find(|&operand| computed[operand] != *round) {
+        let is_missing = |operand: &Id| computed[*operand] != *round;
+        let missing = match ops[id] {
+            _ if has_operands => None,
+            Op::Binary(_, x, y) => Some(x).filter(is_missing).or(Some(y).filter(is_missing)),
+            Op::Constant(_) | Op::Slot => None,
+            op => op.operands().find(is_missing),
+        };
+        if let Some(operand) = missing {
             pending.push(operand);
             continue;
         }
