@@ -1,12 +1,13 @@
 //! Standard output and standard error.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
-use std::sync::mpsc;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice};
+use indicatif::ProgressBar;
 use miette::{GraphicalReportHandler, GraphicalTheme};
 use skillcheck::source::{Diagnostic, Error};
 
@@ -16,6 +17,8 @@ const DRAWN: usize = 30;
 const SHOWN: usize = 250;
 /// A source line longer than this, as in a generated file, is not drawn.
 const LONGEST_LINE: usize = 400;
+/// How often the progress line is drawn. A shorter run shows none.
+const REDRAW: Duration = Duration::from_millis(150);
 
 pub fn choose_color(choice: clap::ColorChoice) {
     match choice {
@@ -65,6 +68,24 @@ pub fn last_words(line: String) {
         drop(done);
     });
     let _ = written.recv_timeout(Duration::from_millis(200));
+}
+
+/// Runs a job, with a line of progress on a terminal.
+pub fn with_progress<T>(quiet: bool, describe: impl Fn() -> String + Send, job: impl FnOnce() -> T) -> T {
+    thread::scope(|scope| {
+        let (_running, finished) = mpsc::channel::<()>();
+        if !quiet && io::stderr().is_terminal() {
+            scope.spawn(move || {
+                let line = ProgressBar::new_spinner();
+                while finished.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
+                    line.set_message(describe());
+                    line.tick();
+                }
+                line.finish_and_clear();
+            });
+        }
+        job()
+    })
 }
 
 /// Shows errors or warnings on standard error.

@@ -1,20 +1,15 @@
 //! The options that steer the engines, and what the user sees while they run.
 
-use std::io::IsTerminal;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use clap::ValueEnum;
-use indicatif::{HumanCount, ProgressBar};
+use indicatif::HumanCount;
 use skillcheck::engine::{self, Options, Progress};
 
 use super::{console, interrupt};
-
-/// How often the progress line is drawn. A shorter run shows none.
-const REDRAW: Duration = Duration::from_millis(150);
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Engine {
@@ -74,22 +69,7 @@ impl Exploration {
         let options = self.options(started);
         interrupt::stop_on_interrupt(options.progress.clone());
         let effort = Effort { started, progress: options.progress.clone(), quiet: self.quiet };
-        let result = std::thread::scope(|scope| {
-            let (_running, finished) = mpsc::channel::<()>();
-            if !self.quiet && std::io::stderr().is_terminal() {
-                let effort = &effort;
-                scope.spawn(move || {
-                    let line = ProgressBar::new_spinner();
-                    while finished.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
-                        line.set_message(effort.describe());
-                        line.tick();
-                    }
-                    line.finish_and_clear();
-                });
-            }
-            job(&options)
-        });
-        (result, effort)
+        (console::with_progress(self.quiet, || effort.describe(), || job(&options)), effort)
     }
 }
 

@@ -108,7 +108,7 @@ pub struct Args {
     /// Show each state's period, flow functions and Bayesian network too
     #[arg(long, help_heading = "Output", conflicts_with_all = ["swept", "shard"])]
     explain: bool,
-    /// Do not show the time taken
+    /// Show no progress or times
     #[arg(short, long, env = "SKILLCHECK_QUIET", value_parser = FalseyValueParser::new(), help_heading = "Output")]
     quiet: bool,
 }
@@ -151,20 +151,29 @@ impl Args {
             },
         };
         interrupt::stop_on_interrupt(analysis.options.progress.clone());
-        let exit =
-            if self.swept.is_empty() { self.predict(&source, &analysis) } else { self.sweep(&source, &analysis) }?;
+        let exit = if self.swept.is_empty() {
+            self.predict(&source, &analysis, started)
+        } else {
+            self.sweep(&source, &analysis, started)
+        }?;
         if !self.quiet {
             console::remark(format_args!("took {:.2} s", started.elapsed().as_secs_f64()));
         }
         Ok(exit)
     }
 
-    fn predict(&self, source: &Arc<Source>, analysis: &Analysis) -> Outcome {
+    /// Runs a job that may be long. If so, it is usually the filter that makes it so.
+    fn work<T>(&self, started: Instant, job: impl FnOnce() -> T) -> T {
+        let hint = if self.method == Method::Both { "; `--method sampler` gives the same verdict sooner" } else { "" };
+        console::with_progress(self.quiet, || format!("{:.1} s{hint}", started.elapsed().as_secs_f64()), job)
+    }
+
+    fn predict(&self, source: &Arc<Source>, analysis: &Analysis, started: Instant) -> Outcome {
         let mission = Mission::read(source, &self.settings)?;
         self.destinations.vet(|| mission.sources())?;
         console::diagnose(mission.warnings());
         let explanation = self.explain.then(|| mission.explain()).transpose()?;
-        let report = Report { prediction: mission.predict(analysis)?, explanation };
+        let report = Report { prediction: self.work(started, || mission.predict(analysis))?, explanation };
         let Report { prediction, explanation } = &report;
         let stamp = self.stamp(Split::Runs, prediction.verdict(), [prediction], analysis);
         let text =
@@ -175,14 +184,14 @@ impl Args {
         Ok(prediction.verdict().into())
     }
 
-    fn sweep(&self, source: &Arc<Source>, analysis: &Analysis) -> Outcome {
+    fn sweep(&self, source: &Arc<Source>, analysis: &Analysis, started: Instant) -> Outcome {
         let warned = std::sync::Once::new();
         let vet = |mission: &Mission| {
             warned.call_once(|| console::diagnose(mission.warnings()));
             Ok(self.destinations.vet(|| mission.sources())?)
         };
         self.destinations.vet(|| std::iter::once(source))?;
-        let sweep = Sweep::run(source, &self.settings, &self.swept, analysis, vet)?;
+        let sweep = self.work(started, || Sweep::run(source, &self.settings, &self.swept, analysis, vet))?;
         let stamp = self.stamp(Split::Points, sweep.verdict(), sweep.points.iter().map(|it| &it.prediction), analysis);
         let stamped = Stamped { shard: stamp.as_ref(), result: &sweep };
         let data = self.format.data(|out| write_json(&stamped, out), |out| sweep.write_csv(out));
