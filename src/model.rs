@@ -159,15 +159,16 @@ impl Model {
     }
 
     fn controlled(sources: Vec<Arc<Source>>, main: Option<&str>, options: &Options) -> Result<Self, Error> {
-        Ok(Self { front: Front::Controller(Controller::load(&sources, main, options)?), sources, warnings: Vec::new() })
+        let controller = Controller::load(&sources, main, options)?;
+        Ok(Self { warnings: controller.warnings.clone(), front: Front::Controller(controller), sources })
     }
 
     fn import(source: Arc<Source>, language: Language) -> Result<Self, Error> {
         let read = if language == Language::Pnml { net::read_pnml } else { net::read_tina };
-        let net::Imported { net, place_aliases, transition_aliases } = read(&source)?;
+        let net::Imported { net, place_aliases, transition_aliases, warnings } = read(&source)?;
         let places = (0..net.groups.len() as u32).map(GroupId).collect();
         let vocabulary = Vocabulary { places, place_aliases, transition_aliases, ..Vocabulary::default() };
-        Ok(Self { front: Front::Net(net, vocabulary), sources: vec![source], warnings: Vec::new() })
+        Ok(Self { front: Front::Net(net, vocabulary), sources: vec![source], warnings })
     }
 
     /// The model with other skillsets, made from the same texts.

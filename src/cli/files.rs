@@ -14,6 +14,8 @@ static DRAFT: Mutex<Option<PathBuf>> = Mutex::new(None);
 
 /// The extensions of what people write by hand.
 const HANDWRITTEN: [&str; 9] = ["rl", "props", "strl", "pars", "net", "pnml", "toml", "yaml", "yml"];
+/// Those of inputs that can be reports too, though never pages.
+const DATA: [&str; 3] = ["xml", "json", "csv"];
 
 /// Refuses a path that is one of the inputs, or that could not be written for want of its folder. It refuses any other
 /// model too, unless that is the `own` kind of the output: `--html *.rl` must not cost the first of those files.
@@ -24,9 +26,12 @@ pub fn vet<'a>(path: &Path, own: &str, mut inputs: impl Iterator<Item = &'a Arc<
         return Err(Diagnostic::error(format!("{} is an input, so it is not written over", path.display())));
     }
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    if extension != own && HANDWRITTEN.iter().any(|kind| extension == *kind) && path.is_file() {
+    let is_among = |kinds: &[&str]| kinds.iter().any(|kind| extension == *kind);
+    if extension != own && (is_among(&HANDWRITTEN) || own == "html" && is_among(&DATA)) && path.is_file() {
         let fault = Diagnostic::error(format!("{} looks like an input, so it is not written over", path.display()));
-        return Err(fault.help("name the file to write, as in `--html report.html`".to_owned()));
+        return Err(
+            fault.help("the option takes the name of the file to write; if it is this one, remove it first".to_owned())
+        );
     }
     fs::metadata(folder(path)).map(drop).map_err(|cause| unwritable(path, cause))
 }

@@ -101,6 +101,7 @@ impl Args {
         let started = Instant::now();
         let mut scenario = Scenario::read(&Source::read(&self.scenario)?)?;
         self.destinations.vet(|| scenario.sources())?;
+        console::diagnose(scenario.warnings());
         scenario.operator = self.operator(scenario.operator)?;
         let job = |options: &Options| {
             let settings = Settings {

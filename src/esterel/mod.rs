@@ -16,6 +16,7 @@ use std::sync::Arc;
 use crate::engine::{Limit, Options};
 use crate::logic::Vocabulary;
 use crate::net::{GroupId, Net, Wire};
+use crate::source::syntax::runaway_comment;
 use crate::source::{Diagnostic, Source, Span};
 
 /// A controller in which every reachable instant has exactly one reaction.
@@ -27,6 +28,8 @@ pub struct Controller {
     pub vocabulary: Vocabulary,
     /// The limit that cut short the search for faulty instants, if one did. No verdict can then be trusted.
     pub doubt: Option<Limit>,
+    /// What is legal, but unlikely to be meant.
+    pub warnings: Vec<Diagnostic>,
     guesses: Vec<Guess>,
 }
 
@@ -52,7 +55,8 @@ impl Controller {
     /// Reads the modules of some files. The main one is `main`, or else the one that no other runs. `options` limit
     /// the search for faulty instants, which only a program with a cycle or a doubtful loop needs.
     pub fn load(sources: &[Arc<Source>], main: Option<&str>, options: &Options) -> Result<Self, Diagnostic> {
-        let (controller, faults) = compile::compile(read::read(sources, main)?)?;
+        let (mut controller, faults) = compile::compile(read::read(sources, main)?)?;
+        controller.warnings.extend(sources.iter().filter_map(|source| runaway_comment(source, &read::SKIPPED)));
         Ok(Self { doubt: faults.rule_out(&controller, options)?, ..controller })
     }
 

@@ -24,6 +24,10 @@ pub fn read(source: &Arc<Source>, model: &Model, draft: &mut Draft) -> Result<()
         let fault = Diagnostic::error("this is not a property file of the Model Checking Contest");
         return draft.fault(fault.at(&span(source, root), "expected <property-set>"));
     }
+    if elements(root).next().is_none() {
+        return draft
+            .fault(Diagnostic::error("this property set is empty").at(&span(source, root), "expected <property>"));
+    }
     let file_has_ltl = root.descendants().any(is_unquantified);
     let mut reported = BTreeSet::new();
     for element in elements(root) {
@@ -213,6 +217,9 @@ impl Reader<'_> {
             true => self.model.names.one(kind, &Name { text: text(item), span: self.source.span(item.range()) }, false),
             false => Err(self.unsupported(item)),
         };
+        if !text(list).is_empty() {
+            return Err(self.fault(list, &format!("needs a <{item_tag}> around each name")));
+        }
         elements(list).map(position).collect()
     }
 }

@@ -41,19 +41,27 @@ pub struct Property {
 }
 
 impl Property {
-    /// Where it is violated, if it is an invariant, or `AG` or `G` of one.
+    /// Where it is violated, if it is an invariant, `AG` or `G` of one, or a conjunction of those two.
     pub fn violation(&self) -> Option<Condition> {
         match &self.formula {
             Formula::State(condition) if self.logic == Logic::Invariant => Some(!condition.clone()),
-            Formula::Not(inner) => match &**inner {
-                Formula::Eu(kept, goal) | Formula::Until(kept, goal) => match (&**kept, &**goal) {
-                    (&Formula::TRUE, Formula::State(violation)) => Some(violation.clone()),
-                    _ => None,
-                },
+            formula => ruled_out(formula),
+        }
+    }
+}
+
+/// The states that a formula says never come, if that is all that it says.
+fn ruled_out(formula: &Formula) -> Option<Condition> {
+    match formula {
+        Formula::All(parts) => parts.iter().map(ruled_out).collect::<Option<Vec<_>>>().map(Condition::any),
+        Formula::Not(inner) => match &**inner {
+            Formula::Eu(kept, goal) | Formula::Until(kept, goal) => match (&**kept, &**goal) {
+                (&Formula::TRUE, Formula::State(violation)) => Some(violation.clone()),
                 _ => None,
             },
             _ => None,
-        }
+        },
+        _ => None,
     }
 }
 

@@ -36,6 +36,11 @@ impl Assessment {
         }
     }
 
+    /// Whether it asks that its event be likely, rather than rare.
+    pub(crate) fn is_lower_bound(&self) -> bool {
+        self.relation.holds(1.0, 0.0)
+    }
+
     /// A shard keeps these, since another shard's runs may yet meet them.
     pub(super) fn drop_slight_failures(&mut self) {
         self.failures.retain(|it| it.probability.sampler > Some(0.0) || it.probability.filter >= Some(NOTABLE));

@@ -152,7 +152,8 @@ impl Mission {
 
     /// What is legal in those files, but unlikely to be meant.
     pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.program.skills.iter().flat_map(|skills| skills.warnings.iter().chain(&skills.requirements.warnings))
+        let of_skills = self.program.skills.iter().flat_map(|it| it.warnings.iter().chain(&it.requirements.warnings));
+        of_skills.chain(&self.program.warnings)
     }
 
     /// Its states, their periods and their flow functions.

@@ -14,7 +14,7 @@ pub use skills::{Act, Caller, Duration, Outcome, Skills};
 use super::black_box::BlackBox;
 use super::value::{Callee, Expr, Form, Reading, Relation, Value};
 use crate::map::Field;
-use crate::source::Span;
+use crate::source::{Diagnostic, Span};
 
 /// A position in [`Program::nodes`].
 pub type NodeId = usize;
@@ -42,6 +42,7 @@ pub struct Program {
     pub skills: Option<Skills>,
     pub map: Option<Arc<Field>>,
     pub black_boxes: Vec<BlackBox>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// A process expression.
@@ -195,6 +196,26 @@ impl Program {
             return false;
         };
         matches!(left.form, Form::Apply(Callee::Map(Reading::Clearance), _))
+    }
+
+    /// For each process, whether calls lead to it from the system.
+    pub fn called(&self) -> Vec<bool> {
+        let (mut called, mut open) = (vec![false; self.processes.len()], vec![self.system]);
+        let mut seen = vec![false; self.nodes.len()];
+        while let Some(node) = open.pop() {
+            match &self.nodes[node].kind {
+                _ if std::mem::replace(&mut seen[node], true) => {}
+                &Kind::Call { process, .. } => {
+                    called[process] = true;
+                    open.push(self.processes[process].body);
+                }
+                Kind::Then { first, rest, .. } | Kind::Else { first, rest } => open.extend([first, rest]),
+                Kind::Parallel(branches) | Kind::Race(branches) => open.extend(branches),
+                Kind::Skill(act) => open.extend(act.parts()),
+                _ => {}
+            }
+        }
+        called
     }
 
     pub fn add(&mut self, kind: Kind, span: &Span) -> NodeId {

@@ -34,7 +34,7 @@ pub use human::{Fatigue, Hazard, Mode, Operator, Performance, Prompt, Script, Te
 pub use outcome::{Blocked, Goal, Plan, Requirement, Robot, Sighting, Terms, Visit, Zone};
 
 use crate::engine::Options;
-use crate::source::Source;
+use crate::source::{Diagnostic, Source};
 
 /// A floor, a team and its task.
 pub struct Scenario {
@@ -50,12 +50,18 @@ pub struct Scenario {
     sensor_range: f64,
     frame: Option<read::Frame>,
     sources: Vec<Arc<Source>>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl Scenario {
     /// The files that it was read from.
     pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
         self.sources.iter()
+    }
+
+    /// What is legal in those files, but unlikely to be meant.
+    pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.warnings.iter()
     }
 }
 

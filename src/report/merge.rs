@@ -146,7 +146,7 @@ impl Serialize for Checked {
 }
 
 impl Checked {
-    /// The given fields of each of the report's `properties`, `findings` or `unknown`.
+    /// The given fields of each of the report's `properties`, `findings`, `unknown` or `warnings`.
     pub(super) fn entries<T: DeserializeOwned>(&self, list: &str) -> Vec<T> {
         match list {
             "properties" => self.properties.iter().filter_map(|it| serde_json::from_str(it.get()).ok()).collect(),

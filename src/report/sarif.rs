@@ -95,7 +95,7 @@ impl Report {
 
     fn warning_result(&self, Warning { message, location, hint }: &Warning) -> Value {
         let text = hint.iter().fold(message.clone(), |text, hint| format!("{text}\nhint: {hint}"));
-        self.result(INPUT_RULE, message, "warning", &text, location.as_ref(), None)
+        self.result(INPUT_RULE, &text, "warning", &text, location.as_ref(), None)
     }
 
     fn finding_result(&self, finding: &Finding, causes: &[&Cause]) -> Value {

@@ -17,6 +17,9 @@ const MAX_PROGRAM: usize = 16 << 20;
 /// The most namespace prefixes in an XML file. An element that declares one keeps a copy of all the others.
 const MAX_PREFIXES: usize = 100;
 
+/// The marks of comments and strings in skillsets and property files.
+pub const LIKE_C: [(&str, &str); 3] = [("/*", "*/"), ("//", "\n"), ("\"", "\"")];
+
 /// Parses `source` from `rule`. `describe` words a rule for "expected ..." messages: a token in backquotes, a phrase
 /// such as "a name", or `None` to leave it out.
 pub fn parse<P: pest::Parser<R>, R: RuleType>(
@@ -127,24 +130,48 @@ pub fn check_nesting(source: &Arc<Source>, skipped: &[(&str, &str)]) -> Result<(
         let (name, limit) = (source.name(), MAX_PROGRAM >> 20);
         return Err(Diagnostic::error(format!("{name} is larger than the limit of {limit} MiB")));
     }
-    let (mut at, mut depth) = (0, 0_usize);
-    while let Some(next) = text[at..].chars().next() {
-        if let Some((open, close)) = skipped.iter().find(|(open, _)| text[at..].starts_with(open)) {
-            at += open.len();
-            at = text[at..].find(close).map_or(text.len(), |length| at + length + close.len());
-            continue;
-        }
-        match next {
-            '(' | '[' | '{' => depth += 1,
-            ')' | ']' | '}' => depth = depth.saturating_sub(1),
+    let mut depth = 0_usize;
+    for (at, piece) in pieces(text, skipped) {
+        match piece {
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" => depth = depth.saturating_sub(1),
             _ => {}
         }
         if depth > MAX_NESTING {
             return Err(too_deep(&source.span(at..at + 1)));
         }
-        at += next.len_utf8();
     }
     Ok(())
+}
+
+/// Each character with its offset, but a comment or a string as one piece.
+fn pieces<'a>(text: &'a str, skipped: &'a [(&str, &str)]) -> impl Iterator<Item = (usize, &'a str)> {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let (at, rest) = (next, &text[next..]);
+        next += match skipped.iter().find(|(open, _)| rest.starts_with(open)) {
+            Some((open, close)) => {
+                rest[open.len()..].find(close).map_or(rest.len(), |it| open.len() + it + close.len())
+            }
+            None => rest.chars().next()?.len_utf8(),
+        };
+        Some((at, &text[at..next]))
+    })
+}
+
+/// Warns of the first block comment that has another's opening in it: its own end was likely forgotten, so that it
+/// hides what lies between the two. The first of `skipped` are the marks of a block comment.
+pub fn runaway_comment(source: &Arc<Source>, skipped: &[(&str, &str)]) -> Option<Diagnostic> {
+    let (text, (open, close)) = (source.text(), skipped[0]);
+    text.matches(open).nth(1)?;
+    let (at, inner) = pieces(text, skipped).find_map(|(at, piece)| {
+        let body = piece.strip_prefix(open)?.strip_suffix(close)?;
+        Some((at, at + open.len() + body.find(open)?))
+    })?;
+    let warning = Diagnostic::warning("this comment runs on into another")
+        .at(&source.span(at..at + open.len()), "it begins here")
+        .at(&source.span(inner..inner + open.len()), "and is still open here");
+    Some(warning.help(format!("close it with `{close}`, or all that lies between is passed over")))
 }
 
 /// The error for passing [`MAX_NESTING`].
@@ -161,4 +188,10 @@ pub fn not_utf8(span: &Span) -> Diagnostic {
 pub fn span_of<R: RuleType>(source: &Arc<Source>, pair: &Pair<R>) -> Span {
     let start = pair.as_span().start();
     source.span(start..start + pair.as_str().trim_end().len())
+}
+
+/// The same, up to its last token: pest's own span can include the comments after it.
+pub fn tight_span_of<R: RuleType>(source: &Arc<Source>, pair: &Pair<R>) -> Span {
+    let tokens = std::iter::successors(Some(pair.clone()), |pair| pair.clone().into_inner().next_back());
+    source.span(pair.as_span().start()..tokens.last().map_or(0, |last| last.as_span().end()))
 }

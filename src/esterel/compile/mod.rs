@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::faults::Faults;
 use super::kernel::{Program, Relation, Statement};
-use super::logic::MAX_GATES;
+use super::logic::{LOW, MAX_GATES};
 use super::threads::{Threads, flag};
 use super::{Controller, Guess};
 use crate::logic::Vocabulary;
@@ -48,6 +48,17 @@ pub fn compile(program: Program) -> Result<(Controller, Faults), Diagnostic> {
         let wires: Vec<_> = wires.into_iter().map(|wire| unrolled.wire(wire)).collect();
         latches.entry(group).or_default().push((unrolled.logic.any(wires), value));
     }
+    let silent =
+        outputs.iter().zip(&output_groups).filter(|(_, group)| latches[group].iter().all(|case| case.0 == LOW));
+    let warnings = silent.map(|(&output, _)| {
+        let name = &symbols.signals[output];
+        let help =
+            "`never emitted(...)` holds of it trivially: look for a missing `run`, or a local signal of this name";
+        Diagnostic::warning(format!("no statement can emit `{}`", name.text()))
+            .at(name, "this output")
+            .help(help.to_owned())
+    });
+    let warnings = warnings.collect();
     let mut guesses: Vec<_> = guesses.into_iter().map(|it| Guess { asked: unrolled.wire(it.asked), ..it }).collect();
     let mut circuit = Circuit {
         free: input_groups.iter().copied().chain(guesses.iter().map(|guess| guess.group)).collect(),
@@ -61,7 +72,7 @@ pub fn compile(program: Program) -> Result<(Controller, Faults), Diagnostic> {
     unrolled.install(&mut circuit, guesses.iter_mut().map(|guess| &mut guess.asked));
     net.circuit = Some(circuit);
     let vocabulary = Vocabulary { inputs: input_groups, outputs: output_groups, ..Vocabulary::default() };
-    Ok((Controller { net, vocabulary, doubt: None, guesses }, faults))
+    Ok((Controller { net, vocabulary, doubt: None, warnings, guesses }, faults))
 }
 
 impl Relation {

@@ -11,6 +11,8 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use syntax::SKIPPED;
+
 use super::kernel::{Program, Relation, Signal, Statement, Symbols, Trap, Variable};
 use crate::source::{Diagnostic, Source, Span, suggest};
 use scope::{Kind, Meaning, Scope};
@@ -133,11 +135,16 @@ impl<'a> Reader<'a> {
                 self.scope.declare(kind, &name, Meaning::Uninterpreted)?;
             }
         }
-        for constant in listed(Rule::constants, Rule::typed).flat_map(|typed| typed.all(Rule::initialized)) {
+        let constants = listed(Rule::constants, Rule::typed);
+        for (kind, constant) in
+            constants.flat_map(|typed| typed.all(Rule::initialized).map(move |it| (typed.last(), it)))
+        {
             let meaning = match renamed.remove(&(Kind::Data, constant.name().text())) {
                 Some((_, meaning)) => meaning,
                 None => self.constant(constant.find(Rule::expression))?,
             };
+            // A float may be written as `1`, but does not divide as an integer does.
+            let meaning = if matches!(kind.text(), "float" | "double") { self.constant(None)? } else { meaning };
             self.scope.declare(Kind::Data, &constant.name(), meaning)?;
         }
         Ok(())

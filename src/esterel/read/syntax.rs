@@ -12,6 +12,9 @@ use crate::source::{Diagnostic, Source, Span};
 #[grammar = "../grammar/esterel.pest"]
 struct Grammar;
 
+/// The marks of comments and strings.
+pub const SKIPPED: [(&str, &str); 3] = [("%{", "}%"), ("%", "\n"), ("\"", "\"")];
+
 /// A part of a file.
 #[derive(Clone)]
 pub struct Node<'a> {
@@ -21,7 +24,7 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     pub fn parse(source: &'a Arc<Source>) -> Result<Self, Diagnostic> {
-        syntax::check_nesting(source, &[("%{", "}%"), ("%", "\n"), ("\"", "\"")])?;
+        syntax::check_nesting(source, &SKIPPED)?;
         let deep = Cell::new(false);
         let noting = |rule| {
             deep.update(|deep| deep || rule == Rule::shallow);
@@ -41,10 +44,8 @@ impl<'a> Node<'a> {
         self.pair.as_str()
     }
 
-    /// Up to the last token: pest's own span can include the comments after it.
     pub fn span(&self) -> Span {
-        let tokens = std::iter::successors(Some(self.pair.clone()), |pair| pair.clone().into_inner().next_back());
-        self.source.span(self.pair.as_span().start()..tokens.last().map_or(0, |last| last.as_span().end()))
+        syntax::tight_span_of(self.source, &self.pair)
     }
 
     pub fn children(&self) -> impl DoubleEndedIterator<Item = Self> + use<'a> {

@@ -63,6 +63,8 @@ fn advice(line: &str, found: &str, rest: &str) -> Option<String> {
     let lone_equals = |text: &str| text.starts_with('=') && !text[1..].starts_with(['=', '>']);
     let previous = line.trim_end().rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
     let misspelt = |word: &str, known: &[&str]| suggest(word, known.iter().copied()).filter(|_| !known.contains(&word));
+    let clause =
+        [" and ", " or ", "=>", "->", "<>"].iter().fold(line, |rest, joint| rest.rsplit(joint).next().unwrap_or(rest));
     let advice = match found {
         "“" | "”" | "„" | "«" => "use straight double quotes",
         "\"" if !rest[1..].lines().next().unwrap_or_default().contains('"') => "close the quotes on the same line",
@@ -73,12 +75,7 @@ fn advice(line: &str, found: &str, rest: &str) -> Option<String> {
         _ if found == "-" || rest[found.len()..].starts_with('-') && line.trim().is_empty() => {
             "a name with other characters than letters, digits and `_` goes in double quotes"
         }
-        "<" | ">" | "≤" | "≥"
-            if line.replace("=>", "").replace("->", "").contains(['<', '>', '≤', '≥'])
-                && line.trim_end().ends_with(')') =>
-        {
-            "join two comparisons with `and`"
-        }
+        "<" | ">" | "≤" | "≥" if clause.contains(['<', '>', '≤', '≥']) => "join two comparisons with `and`",
         "<" | ">" | "≤" | "≥" if !previous.is_empty() => {
             "compare numbers, as in `tokens(p) <= 1` or `count(running(go_*)) <= 1`"
         }

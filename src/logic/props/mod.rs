@@ -7,6 +7,7 @@ mod parse;
 mod precedence;
 mod resolve;
 mod skinet;
+mod slips;
 mod state;
 mod statement;
 
@@ -17,6 +18,7 @@ use resolve::Resolver;
 use super::contest;
 use super::draft::{Draft, Model};
 use super::names::Name;
+use crate::source::syntax::{LIKE_C, runaway_comment};
 use crate::source::{Diagnostic, Source};
 
 /// Reads files, then bare formulas, into a draft. An `Err` is a limit that ended the reading.
@@ -29,6 +31,7 @@ pub fn read(files: &[Arc<Source>], formulas: &[String], model: &Model, draft: &m
             contest::read(source, model, resolver.draft)?;
             continue;
         }
+        resolver.draft.warnings.extend(runaway_comment(source, &LIKE_C));
         let mut statements = Vec::new();
         for statement in parse::file(source) {
             parsed &= statement.is_ok();
@@ -49,5 +52,6 @@ pub fn read(files: &[Arc<Source>], formulas: &[String], model: &Model, draft: &m
             Err(fault) => resolver.draft.fault(fault)?,
         }
     }
+    resolver.heed_unused();
     if parsed { resolver.match_subjects().and_then(|()| draft.match_expectations()) } else { Ok(()) }
 }

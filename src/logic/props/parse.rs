@@ -34,7 +34,7 @@ pub fn formula(source: &Arc<Source>) -> Result<Expr, Diagnostic> {
 }
 
 fn parse(source: &Arc<Source>, rule: Rule) -> Result<Pair<'_>, Diagnostic> {
-    syntax::check_nesting(source, &[("//", "\n"), ("/*", "*/"), ("\"", "\"")])?;
+    syntax::check_nesting(source, &syntax::LIKE_C)?;
     let mut pairs = syntax::parse::<Grammar, _>(source, rule, mistakes::describe).map_err(mistakes::explain)?;
     Ok(pairs.next().expect("a match has a root"))
 }
@@ -53,10 +53,8 @@ pub fn part<'a>(pair: &Pair<'a>, rule: Rule) -> Pair<'a> {
 pub struct Text<'a>(pub &'a Arc<Source>);
 
 impl Text<'_> {
-    /// Up to the last token: pest's own span can include the comments after it.
     pub fn span(self, pair: &Pair) -> Span {
-        let tokens = std::iter::successors(Some(pair.clone()), |pair| pair.clone().into_inner().next_back());
-        self.0.span(pair.as_span().start()..tokens.last().map_or(0, |last| last.as_span().end()))
+        syntax::tight_span_of(self.0, pair)
     }
 
     pub fn name(self, pair: &Pair) -> Name {

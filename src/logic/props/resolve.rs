@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
-use super::ast::{Atom, Expr, Node, Operator, Test};
+use super::ast::{Atom, Expr, Node, Operator};
 use super::meaning::Meaning;
 use super::skinet::Skinet;
 use crate::logic::draft::{Draft, Model};
@@ -23,6 +24,8 @@ pub struct Resolver<'a> {
     pub(super) lets: IndexMap<String, (Span, Meaning)>,
     /// Where each `let` is, to explain a use that comes too early.
     pub(super) announced: IndexMap<String, Span>,
+    /// Each `let` that reads as a requirement, until it is used.
+    pub(super) unused: IndexMap<String, Span>,
     /// The position and the pattern of each `allow` that has one.
     pub(super) subjects: Vec<(usize, Name)>,
     /// The variables in scope, innermost last, each with the full name that it stands for.
@@ -37,6 +40,7 @@ impl<'a> Resolver<'a> {
             skinet: Skinet::new(model),
             lets: IndexMap::new(),
             announced: IndexMap::new(),
+            unused: IndexMap::new(),
             subjects: Vec::new(),
             bound: Vec::new(),
         }
@@ -57,8 +61,14 @@ impl<'a> Resolver<'a> {
             }),
             Node::Reference(name) => self.reference(name),
             Node::Apply(operator, at, operands) => {
-                operands.windows(2).for_each(|pair| self.heed_bare_state(&pair[0], &pair[1]));
-                let meanings = operands.iter().map(|operand| self.meaning(operand)).collect::<Result<_, _>>()?;
+                let meanings = operands.iter().map(|operand| self.meaning(operand)).collect::<Result<Vec<_>, _>>()?;
+                if matches!(operator, Operator::And | Operator::Or) {
+                    operands
+                        .iter()
+                        .zip(&meanings)
+                        .tuple_windows()
+                        .for_each(|(one, next)| self.heed_bare_state(one, next));
+                }
                 return self.apply(*operator, at, &operands[0].span, meanings);
             }
             Node::Each { all, variable, pattern, body } => {
@@ -69,23 +79,6 @@ impl<'a> Resolver<'a> {
         let meaning = meaning.or_else(|fault| self.fault(fault))?;
         self.draft.budget.spend(meaning.size, &expr.span)?;
         Ok(meaning)
-    }
-
-    /// Warns of `battery != Low or Critical`, which reads as if `!=` covered both.
-    fn heed_bare_state(&mut self, before: &Expr, after: &Expr) {
-        if let (Node::Atom(Atom::Test(Test::State { resource, equal: false, .. })), Node::Reference(state)) =
-            (&before.node, &after.node)
-            && !self.lets.contains_key(&state.text)
-            && self.skinet.has(state)
-            && self.draft.warnings.iter().all(|known| known.span() != Some(&state.span))
-        {
-            let (resource, name) = (&resource.text, &state.text);
-            let warning = Diagnostic::warning(format!("`!=` does not cover `{name}`"))
-                .at(&state.span, "this is a test of its own, which is true in that state");
-            self.draft.warnings.push(
-                warning.help(format!("to rule out both, write `{} and {resource} != {name}`", before.span.text())),
-            );
-        }
     }
 
     /// Records a fault, and gives something to go on with.
@@ -133,11 +126,12 @@ impl<'a> Resolver<'a> {
         expanded.next().map_or(Cow::Borrowed(name), |text| Cow::Owned(Name { text, span: name.span.clone() }))
     }
 
-    fn reference(&self, name: &Name) -> Result<Meaning, Diagnostic> {
+    fn reference(&mut self, name: &Name) -> Result<Meaning, Diagnostic> {
         let text = name.text.as_str();
         let expanded = self.expand(name);
         if let Cow::Borrowed(_) = expanded {
             if let Some((_, meaning)) = self.lets.get(text) {
+                self.unused.swap_remove(text);
                 return Ok(meaning.clone());
             }
             if let Some(definition) = self.announced.get(text) {

@@ -127,6 +127,12 @@ impl Resolver<'_> {
                 .draft
                 .fault(Diagnostic::error(format!("`{text}` already has a meaning")).at(&span, "choose another name"));
         }
+        if matches!(
+            expr.node,
+            Node::Apply(Operator::Always | Operator::Never | Operator::LeadsTo | Operator::After, ..)
+        ) {
+            self.unused.insert(text.clone(), span.clone());
+        }
         match self.lets.insert(text.clone(), (span.clone(), meaning)) {
             Some((first, _)) if Arc::ptr_eq(&first.source, &span.source) => self.draft.fault(
                 Diagnostic::error(format!("`{text}` is defined twice"))
@@ -177,6 +183,7 @@ impl Resolver<'_> {
             }
             _ => self.meaning(expr)?,
         };
+        self.heed_reach(expr);
         let logic = meaning.logic();
         let [triggers, initial_triggers] = triggers(meaning.cues, logic);
         let property = Property {

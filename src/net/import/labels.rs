@@ -83,7 +83,8 @@ impl<'a> Labels<'a> {
         let Some(label) = labels.next() else { return Ok(()) };
         let holder = holder(label);
         let is_piece = |piece: &Node| piece.is_text() && piece.text().is_some_and(|text| !text.trim().is_empty());
-        if let Some(again) = labels.next().or_else(|| holder.children().filter(is_piece).nth(1)) {
+        let beside = label.children().filter(|part| is_piece(part) || matches!(tag(*part), "text" | "value"));
+        if let Some(again) = labels.chain(beside.skip(1)).chain(holder.children().filter(is_piece).skip(1)).next() {
             return Err(Diagnostic::error(format!("this {} has two values for <{name}>", tag(element)))
                 .at(&self.span(again), "the second"));
         }

@@ -21,6 +21,8 @@ pub struct Imported {
     pub place_aliases: Vec<(String, GroupId)>,
     /// The same for transitions.
     pub transition_aliases: Vec<(String, TransitionId)>,
+    /// What is legal, but unlikely to be meant.
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// Checks a marking or a weight against the limit. `None` stands for a number too large to compute.

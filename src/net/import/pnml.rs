@@ -36,7 +36,7 @@ pub fn read_pnml(source: &Arc<Source>) -> Result<Imported, Diagnostic> {
     let mut net = finish(net, source)?;
     priority::apply(&mut net, &priorities(&parts.transitions, &labels)?)?;
     net.units = parts.units.iter().map(|&unit| read_unit(unit, &ids)).filter(|unit| !unit.is_empty()).collect();
-    Ok(Imported { net, place_aliases, transition_aliases })
+    Ok(Imported { net, place_aliases, transition_aliases, warnings: Vec::new() })
 }
 
 fn the_net<'a, 'text>(document: &'a Document<'text>, labels: &Labels) -> Result<Node<'a, 'text>, Diagnostic> {

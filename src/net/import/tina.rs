@@ -17,8 +17,8 @@ struct Grammar;
 
 /// Reads a net in Tina's `.net` format.
 pub fn read_tina(source: &Arc<Source>) -> Result<Imported, Diagnostic> {
-    let (places, transitions) = Default::default();
-    let mut reader = Reader { source, net: Ordinary::default(), places, transitions };
+    let (places, transitions, needed) = Default::default();
+    let mut reader = Reader { source, net: Ordinary::default(), places, transitions, needed };
     let mut priorities = Vec::new();
     for declaration in syntax::parse::<Grammar, _>(source, Rule::file, describe)? {
         match declaration.as_rule() {
@@ -28,9 +28,10 @@ pub fn read_tina(source: &Arc<Source>) -> Result<Imported, Diagnostic> {
         }
     }
     let priorities: Vec<_> = priorities.into_iter().map(|pair| reader.priority(pair)).collect::<Result<_, _>>()?;
+    let warnings = reader.strays();
     let mut net = finish(reader.net, source)?;
     priority::apply(&mut net, &priorities)?;
-    Ok(Imported { net, ..Imported::default() })
+    Ok(Imported { net, warnings, ..Imported::default() })
 }
 
 fn describe(rule: Rule) -> Option<String> {
@@ -51,6 +52,8 @@ struct Reader<'a> {
     net: Ordinary,
     places: FxHashMap<Cow<'a, str>, usize>,
     transitions: FxHashMap<Cow<'a, str>, usize>,
+    /// For each place: its first mention, for as long as only transitions that need it have named it.
+    needed: Vec<Option<Span>>,
 }
 
 impl<'a> Reader<'a> {
@@ -61,7 +64,12 @@ impl<'a> Reader<'a> {
         for part in declaration.into_inner() {
             let span = self.span(&part);
             match part.as_rule() {
-                Rule::name => node = self.mention(&part, is_place)?,
+                Rule::name => {
+                    node = self.mention(&part, is_place)?;
+                    if is_place {
+                        self.needed[node] = None;
+                    }
+                }
                 Rule::interval if !part.as_str().chars().filter(|c| !c.is_whitespace()).eq("[0,w[".chars()) => {
                     return Err(unsupported(format!("the time interval `{}` is", part.as_str()), &span));
                 }
@@ -74,6 +82,9 @@ impl<'a> Reader<'a> {
                     let mut parts = part.into_inner();
                     let other = self.mention(&parts.next().expect("an arc starts with a name"), !is_place)?;
                     let kind = arc_kind(parts.next().map_or("*", |kind| kind.as_str()), into_place, &span)?;
+                    if !is_place && kind == ArcKind::Output {
+                        self.needed[other] = None;
+                    }
                     let weight = parts.next().map_or(Ok(1), |weight| self.number(&weight))?;
                     connect(&mut self.net, if is_place { (node, other) } else { (other, node) }, kind, weight, &span)?;
                 }
@@ -89,6 +100,7 @@ impl<'a> Reader<'a> {
         if name.as_str().contains(char::REPLACEMENT_CHARACTER) {
             return Err(syntax::not_utf8(&self.span(name)));
         }
+        let span = self.span(name);
         let known = if is_place { &mut self.places } else { &mut self.transitions };
         let next = known.len();
         Ok(*known.entry(unquote(name.as_str())).or_insert_with_key(|name| {
@@ -96,8 +108,19 @@ impl<'a> Reader<'a> {
                 true => self.net.places.push((name.to_string(), 0)),
                 false => self.net.transitions.push((name.to_string(), Default::default())),
             }
+            self.needed.extend(is_place.then_some(Some(span)));
             next
         }))
+    }
+
+    /// Warns of the first few places that only a slip of the pen has made.
+    fn strays(&self) -> Vec<Diagnostic> {
+        let help = "look for a misspelt name, or a weight without its `*`; if it is meant, declare it with `pl`";
+        let warning = |span: &Span| {
+            let warning = Diagnostic::warning(format!("place `{}` can never hold a token", span.text()));
+            warning.at(span, "nothing declares it or feeds it").help(help.to_owned())
+        };
+        self.needed.iter().flatten().take(20).map(warning).collect()
     }
 
     fn priority(&self, declaration: Pair<'a, Rule>) -> Result<Priority, Diagnostic> {

@@ -22,8 +22,8 @@ const MAX_CUTS: usize = 40;
 const NEGLIGIBLE: f64 = 1e-9;
 /// A function this close to linear is cut exactly.
 const STRAIGHT: f64 = 1e-4;
-/// The most work on one member in one period, for each member that the mixture may have. A piece costs the square of
-/// its sources, so this is met only where a bent function has dozens of them.
+/// The most work on one member in one period, for each member that the mixture may have, counting at least 1,000. A
+/// piece costs the square of its sources, so this is met only where a bent function has dozens of them.
 const MAX_WORK: f64 = 2e5;
 /// The most slots that are not certain. Their covariance costs the cube of that.
 const MAX_RANDOM: usize = 1000;
@@ -106,7 +106,7 @@ impl Propagator<'_> {
     /// Follows a branch with another piece than the one whose values are at hand.
     pub(super) fn restart(&mut self, branch: &Branch, piece: &Piece) -> Outcome {
         self.work += piece.sources.len().pow(2);
-        self.arrivals.overworked |= self.work as f64 * self.tolerance > MAX_WORK && piece.cuts > 0;
+        self.arrivals.overworked |= self.work as f64 * self.tolerance.min(1e-3) > MAX_WORK && piece.cuts > 0;
         if self.arrivals.overworked || self.limits.reached() {
             return Ok(());
         }

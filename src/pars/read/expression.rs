@@ -82,6 +82,7 @@ impl Reader<'_> {
             .functions
             .get_full(name)
             .map(|(index, _, definition)| (name, Callee::Defined(index), definition.list(Rule::ports, 0).len()));
+        self.used.extend(self.functions.get_index_of(name));
         // A constant called `max` does not hide the function.
         let fitting = defined.filter(|(.., wanted)| *wanted == arguments.len());
         match fitting.or_else(|| built_in().find(|(known, ..)| *known == name)).or(defined) {
@@ -118,14 +119,18 @@ impl Reader<'_> {
 
     /// `Process.parameter`.
     pub(super) fn member(&mut self, tree: &Tree) -> Result<usize> {
-        if !self.in_guarantee {
+        let Some(called) = &self.called else {
             let error = Diagnostic::error("only a guarantee can read another process's parameter");
             return Err(error.at(&tree.span, "here").help("send the value through a port".to_owned()));
-        }
+        };
         let (owner, name) = (&tree.parts[0], &tree.parts[1]);
         let Some((process, _, definition)) = self.processes.get_full(owner.text()) else {
             return Err(unknown("process", owner, self.processes.keys().copied()));
         };
+        if !called[process] {
+            let warning = Diagnostic::warning(format!("the system never calls `{}`", owner.text()));
+            self.program.warnings.push(warning.at(&tree.span, "this has no value, so a comparison of it is false"));
+        }
         let parameters = || definition.parts[0].list(Rule::parameters, 0).iter().map(Tree::text);
         let parameter = parameters().position(|known| known == name.text());
         let parameter = parameter.ok_or_else(|| unknown("parameter", name, parameters()))?;

@@ -22,7 +22,7 @@ const MAX_GUARANTEES: usize = 1000;
 impl<'a> Reader<'a> {
     pub(super) fn guarantees(&mut self, mission: &'a Tree) -> Result<(), Error> {
         self.enter("guarantee", &[])?;
-        self.in_guarantee = true;
+        self.called = Some(self.program.called());
         every(mission.all(Rule::watch).flat_map(|watch| &watch.parts), |member| self.member(member).map(drop))?;
         if let Some(excess) = mission.all(Rule::guarantee).nth(MAX_GUARANTEES) {
             let message = format!("there are more than the limit of {MAX_GUARANTEES} guarantees");

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use files::{File, Files};
 pub use files::{LIBRARY, blame_caller};
@@ -49,6 +50,7 @@ pub fn read(source: &Arc<Source>, settings: &[(String, String)]) -> Result<(Prog
     }
     reader.system(mission)?;
     reader.guarantees(mission)?;
+    reader.heed_unused(mission);
     let sources = files.iter().filter(|file| !file.built_in).map(|file| file.tree.span.source.clone());
     let sources = texts::sources(&reader.program).into_iter().chain(sources);
     let sources = reader.program.skills.iter().flat_map(Skills::sources).cloned().chain(sources).collect();
@@ -107,7 +109,10 @@ struct Reader<'a> {
     owner: &'a str,
     /// The variables that are visible, innermost last.
     scope: Vec<(&'a str, Local)>,
-    in_guarantee: bool,
+    /// By position: the constants and functions that some expression names.
+    used: FxHashSet<usize>,
+    /// Once the guarantees are being read: whether the system calls each process.
+    called: Option<Vec<bool>>,
     skills: skills::Descriptions<'a>,
 }
 
@@ -150,6 +155,18 @@ impl<'a> Reader<'a> {
         let body = self.expression(setting.unwrap_or(tree).parts.last().expect("a definition ends with its value"))?;
         self.program.functions.push(Function { parameters, body, value: None });
         Ok(())
+    }
+
+    /// Warns of the mission's own constants that change nothing, as a misspelt one of the library's does.
+    fn heed_unused(&mut self, mission: &Tree) {
+        let names = mission.all(Rule::constant).map(Tree::name);
+        let unused =
+            names.filter(|name| self.functions.get_index_of(name.text()).is_some_and(|at| !self.used.contains(&at)));
+        for name in unused.take(20) {
+            let near = suggest(name.text(), self.used.iter().filter_map(|&at| Some(*self.functions.get_index(at)?.0)));
+            let warning = Diagnostic::warning(format!("nothing uses the constant `{}`", name.text()));
+            self.program.warnings.push(warning.at(&name.span, "defined here").help(near));
+        }
     }
 
     fn system(&mut self, mission: &'a Tree) -> Result<()> {

@@ -1,23 +1,24 @@
 //! Field trials, from a table.
 
+mod sums;
+
 use std::sync::Arc;
 
 use csv::StringRecord;
 
 use crate::source::{Diagnostic, Source, Span};
+use sums::Sums;
 
 /// With the words that spreadsheets save for TRUE and FALSE in French, German, Spanish, Italian, Portuguese and Dutch.
 const YES: &str = "1 true yes y success pass passed vrai wahr verdadero vero verdadeiro waar";
 const NO: &str = "0 false no n failure fail failed faux falsch falso onwaar";
-/// The first word in the label of a row of totals, in the same languages.
-const TOTAL: &str = "total totals subtotal sum overall somme summe gesamt suma totale totaal som";
 /// How many rows, such as a title or Excel's `sep=;`, may stand above the column names.
 const MAX_PREAMBLE: usize = 100;
 const MAX_TRIALS: u64 = u32::MAX as u64;
 
 /// The columns that hold the results.
 #[derive(Clone, Copy)]
-enum Columns {
+pub enum Columns {
     Outcome(usize),
     Batch(usize, usize),
 }
@@ -43,77 +44,21 @@ pub fn read_trials(source: &Arc<Source>) -> Result<(u64, u64), Diagnostic> {
     let mut rows =
         rows(source, delimiter).skip(at).filter(|(row, _)| row.iter().any(|cell| !cell.is_empty())).peekable();
     while let Some((row, span)) = rows.next() {
-        let read = if span.text().trim().contains('\n') && span.text().matches('"').count() % 2 == 1 {
-            Err("a quote is not closed, so it takes in the rows below")
+        let refuse = |why: &str| Err(unreadable(&span, why));
+        if span.text().trim().contains('\n') && span.text().matches('"').count() % 2 == 1 {
+            return refuse("a quote is not closed, so it takes in the rows below");
         } else if row == heads {
-            columns.vet(&heads)
-        } else if columns.last() > 0 && row.iter().skip(heads.len()).any(|cell| !cell.is_empty()) && !is_total(&row) {
-            Err("it has more cells than there are columns; put a cell with a comma in quotes")
-        } else {
-            sums.add(columns, row, &span, rows.peek().is_none())
-        };
-        read.map_err(|why| unreadable(&span, why))?;
-        if sums.all.1 > MAX_TRIALS {
-            return Err(unreadable(&span, &format!("the table has more than the limit of {MAX_TRIALS} trials")));
+            columns.vet(&heads).map_err(|why| unreadable(&span, why))?;
+        } else if sums.passes_over(columns, &row, &span, rows.peek().is_none()).map_err(|why| unreadable(&span, why))? {
+            continue;
+        } else if columns.last() > 0 && row.iter().skip(heads.len()).any(|cell| !cell.is_empty()) {
+            return refuse("it has more cells than there are columns; put a cell with a comma in quotes");
+        } else if sums.add(columns, &row).map_err(|why| unreadable(&span, why))? > MAX_TRIALS {
+            return refuse(&format!("the table has more than the limit of {MAX_TRIALS} trials"));
         }
     }
-    let all = match &sums.heading {
-        Some((row, span)) if sums.rows == 0 => columns.counts(row).map_err(|why| unreadable(span, why))?,
-        Some((row, span)) if !columns.adds_up(row, sums.all) => return Err(unreadable(span, WRONG_TOTAL)),
-        _ => sums.all,
-    };
+    let all = sums.finish(columns).map_err(|(span, why)| unreadable(&span, why))?;
     if all.1 == 0 { Err(none()) } else { Ok(all) }
-}
-
-const WRONG_TOTAL: &str = "it looks like a row of totals, but is not the sum of the other rows";
-
-/// The successes and the trials so far, without the rows of totals.
-#[derive(Default)]
-struct Sums {
-    all: (u64, u64),
-    /// Since the last row of totals.
-    section: (u64, u64),
-    rows: usize,
-    /// Whether some row has had a cell besides its results.
-    labelled: bool,
-    /// A row of totals above all the others.
-    heading: Option<(StringRecord, Span)>,
-}
-
-impl Sums {
-    fn add(&mut self, columns: Columns, row: StringRecord, span: &Span, is_last: bool) -> Result<(), &'static str> {
-        let labelled = row.iter().enumerate().any(|(at, cell)| !cell.is_empty() && !columns.all().contains(&at));
-        if is_total(&row) {
-            let section = std::mem::take(&mut self.section);
-            if matches!(columns, Columns::Outcome(_)) && columns.counts(&row).is_ok() && !is_last {
-                return Err("it could be a trial, or a row of totals");
-            } else if self.rows == 0 && self.heading.is_none() {
-                self.heading = Some((row, span.clone()));
-            } else if !columns.adds_up(&row, self.all) && !columns.adds_up(&row, section) {
-                return Err(WRONG_TOTAL);
-            }
-            return Ok(());
-        }
-        let (successes, trials) = columns.counts(&row)?;
-        // A spreadsheet's AutoSum has no label.
-        if is_last && !labelled && self.rows > 1 && (successes, trials) == self.all {
-            let doubt = "it is the sum of the rows above: label it `Total` or, if it is a batch, by its name";
-            return if self.labelled { Ok(()) } else { Err(doubt) };
-        }
-        [&mut self.all, &mut self.section].into_iter().for_each(|sum| *sum = (sum.0 + successes, sum.1 + trials));
-        (self.rows, self.labelled) = (self.rows + 1, self.labelled || labelled);
-        Ok(())
-    }
-}
-
-/// Whether its first cell begins with a word for a total, or another is nothing more. A remark may begin with one too.
-fn is_total(row: &StringRecord) -> bool {
-    row.iter().filter(|cell| !cell.is_empty()).enumerate().any(|(at, cell)| {
-        let mut words = cell.split(|it: char| !it.is_alphabetic()).filter(|word| !word.is_empty());
-        let word = words.find(|word| !["grand", "sub"].iter().any(|prefix| word.eq_ignore_ascii_case(prefix)));
-        word.is_some_and(|word| TOTAL.split(' ').any(|total| total.eq_ignore_ascii_case(word)))
-            && (at == 0 || words.next().is_none())
-    })
 }
 
 /// Each row, with its cells trimmed, and its place.

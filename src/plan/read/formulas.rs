@@ -52,10 +52,11 @@ pub fn check_name(text: Text, name: &Spanned<String>) -> Result<(), Diagnostic> 
     Err(Diagnostic::error(format!("a zone cannot be called `{}`", word.escape_debug())).at(&text.span(name), label))
 }
 
-pub fn read(text: Text, table: &Table, floor: &Floor, zones: &[Place]) -> Result<Rules, Error> {
+/// The rules, and the warnings about them.
+pub fn read(text: Text, table: &Table, floor: &Floor, zones: &[Place]) -> Result<(Rules, Vec<Diagnostic>), Error> {
     let robots = floor.robots.len();
     if table.is_empty() {
-        return Ok(Rules::new(&floor.grid, robots, Vec::new(), Vec::new(), Vec::new()));
+        return Ok((Rules::new(&floor.grid, robots, Vec::new(), Vec::new(), Vec::new()), Vec::new()));
     }
     let too_many = format!("there are more requirements than the limit of {MAX_REQUIREMENTS}");
     text.refuse([table.keys().nth(MAX_REQUIREMENTS).map(Spanned::span)], &too_many)?;
@@ -65,10 +66,12 @@ pub fn read(text: Text, table: &Table, floor: &Floor, zones: &[Place]) -> Result
 
     // Its groups are in the order of `rules::Atom`. `r1 : g2` is a state of r1, and a `let` gives `g2` alone.
     let (mut net, mut vocabulary, mut lets) = (Net::default(), Vocabulary::default(), String::new());
-    for Place { name, .. } in &places {
-        for owner in ["team".to_owned()].into_iter().chain((0..robots).map(robot_name)) {
+    for Place { name, corners: [low, high] } in &places {
+        let inside = floor.robots.iter().map(|cell| (0..2).all(|axis| (low[axis]..=high[axis]).contains(&cell[axis])));
+        let team = ("team".to_owned(), inside.clone().contains(&true));
+        for (owner, starts_there) in [team].into_iter().chain((0..robots).map(robot_name).zip(inside)) {
             let states = GroupKind::Exclusive(vec![format!("not {name}"), name.clone()]);
-            vocabulary.resources.push(net.add_group(format!("{owner}.{name}"), states, 0));
+            vocabulary.resources.push(net.add_group(format!("{owner}.{name}"), states, starts_there.into()));
         }
         let _ = writeln!(lets, "let {name} = team : {name}");
     }
@@ -92,7 +95,7 @@ pub fn read(text: Text, table: &Table, floor: &Floor, zones: &[Place]) -> Result
         }
         requirements.push(Requirement { name: name.get_ref().clone(), formula: property.span.clone() });
     }
-    Ok(Rules::new(&floor.grid, robots, places, requirements, clauses))
+    Ok((Rules::new(&floor.grid, robots, places, requirements, clauses), read.warnings))
 }
 
 /// The positions of the places that the formulas name. Any other word must be an operator, a robot or a variable.
@@ -114,7 +117,7 @@ fn named(
             let is_known = known.contains_key(word) || is_operator(word) || word == "r" && rest.starts_with('*');
             let (message, help) = if places.len() > MAX_PLACES {
                 (format!("the requirements name more than the limit of {MAX_PLACES} goals and zones"), None)
-            } else if word == "possible" || is_operator(word) && word.contains('E') {
+            } else if word == "possible" || is_operator(word) && word.contains('E') && !is_robot {
                 let help = "a plan is one run: write `F dock` for a visit, or `F G r1 : dock` to end there";
                 (format!("`{word}` speaks of what could happen"), Some(help.to_owned()))
             } else if is_known || is_robot && (rest.starts_with(':') || rest.starts_with("in")) {

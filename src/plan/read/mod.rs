@@ -207,8 +207,10 @@ impl Scenario {
         };
         let zones =
             file.zones.iter().map(|(name, corners)| floor.zone(text, name, corners)).collect::<Result<Vec<_>, _>>()?;
+        let (rules, warnings) = formulas::read(text, &file.requirements, &floor, &zones)?;
         Ok(Self {
-            rules: formulas::read(text, &file.requirements, &floor, &zones)?,
+            rules,
+            warnings,
             sensor_range: text.number(&file.sensor_range, 2.0, 0.0..=1e9)?,
             trust: text.trust(&file.trust)?,
             operator: file.operator.map_or(Ok(Operator::Absent), |table| text.operator(&table, floor.robots.len()))?,

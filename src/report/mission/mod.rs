@@ -49,6 +49,11 @@ pub(super) fn regions(curve: &Curve) -> String {
 }
 
 impl Assessment {
+    /// A guarantee that bounds a probability from above is about a harm, and missing that is no failure.
+    pub(super) fn failures_title(&self) -> &'static str {
+        if self.is_lower_bound() { "Why the other runs fail" } else { "What the other runs do" }
+    }
+
     /// Each method's name, probability and particulars.
     pub(super) fn estimates(&self) -> Vec<(&'static str, String, String)> {
         let sampler = self.sampler.iter().map(|it| {

@@ -23,8 +23,13 @@ struct Finding {
     message: String,
 }
 
+#[derive(Deserialize)]
+struct Warning {
+    message: String,
+}
+
 impl Checked {
-    /// A line for each property and each finding.
+    /// A line for each property, each finding and each warning.
     pub fn text(&self, style: TextStyle) -> String {
         let mut page = Page::new(style);
         for Property { name, verdict, reason, expected } in self.entries("properties") {
@@ -36,6 +41,9 @@ impl Checked {
             let severity = severity.as_deref().unwrap_or("unknown");
             page.cell(if severity == "error" { BAD } else { DOUBT }, severity, 10);
             page.put(BOLD, titled(&check, &subject)).space(2).put(PLAIN, message).end_line();
+        }
+        for Warning { message } in self.entries("warnings") {
+            page.cell(DOUBT, "warning", 10).put(PLAIN, message).end_line();
         }
         page.gap();
         page.put(BOLD, format!("Verdict: {}.", self.verdict.name())).space(1);

@@ -44,7 +44,7 @@ fn assessment(page: &mut Page, guarantee: &Assessment) {
     let criteria = if guarantee.criteria.len() > 1 { &guarantee.criteria[..] } else { &[] };
     let failures = &guarantee.failures[..page.fit(guarantee.failures.len(), SHOWN)];
     let columns = criteria.iter().chain(failures).map(|share| width(&share.what)).fold(24, usize::max).min(110);
-    for (title, shares) in [("Each criterion", criteria), ("Why the other runs fail", failures)] {
+    for (title, shares) in [("Each criterion", criteria), (guarantee.failures_title(), failures)] {
         let Some(first) = shares.first() else { continue };
         let heads = [first.probability.sampler.map(|_| "sampler"), first.probability.filter.map(|_| "filter")];
         page.gap();

@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::System;
+use crate::source::syntax::{LIKE_C, runaway_comment};
 use crate::source::{Diagnostic, Error, Source};
 
 /// One `.rl` text to load.
@@ -58,6 +59,7 @@ pub struct Loaded {
 pub fn load(inputs: &[Input]) -> Result<Loaded, Error> {
     let files = files::Files::read(inputs)?;
     let (system, mut warnings) = resolve::resolve(&files)?;
+    warnings.extend(files.trees.iter().filter_map(|tree| runaway_comment(&tree.span.source, &LIKE_C)));
     if system.skillsets.is_empty() {
         warnings.push(Diagnostic::warning("no skillset is declared"));
     }

@@ -15,7 +15,7 @@ pub type Node = syntax::Tree<Rule>;
 impl Node {
     /// Parses a whole file.
     pub fn of_skillsets(source: &Arc<Source>) -> Result<Self, Diagnostic> {
-        syntax::check_nesting(source, &[("//", "\n"), ("/*", "*/"), ("\"", "\"")])?;
+        syntax::check_nesting(source, &syntax::LIKE_C)?;
         let pairs = syntax::parse::<Grammar, _>(source, Rule::file, describe).map_err(explain)?;
         let parts = pairs.map(|pair| Self::new(source, pair, |_| true)).collect();
         Ok(Self { rule: Rule::file, span: source.span(0..source.text().len()), parts })

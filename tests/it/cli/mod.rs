@@ -17,6 +17,7 @@ mod review;
 mod saved;
 mod shards;
 mod simulate;
+mod slips;
 mod transcripts;
 mod usage;
 

@@ -52,20 +52,6 @@ fn every_command_has_examples_and_completions() {
 }
 
 #[test]
-fn common_slips_are_named() {
-    let folder = Folder::new();
-    folder.run("check fixed.rl -f 'lid = Shut'").refuses("compare with `==`");
-    folder.write("a.rl", "skillset s { skill k { invariant safe { } } }").write("a.props", "open = lid == Open");
-    for (command, warning) in [
-        ("check a.rl", "has no guard"),
-        ("check fixed.rl -f 'lid != Open or Shut'", "`!=` does not cover `Shut`"),
-        ("monitor fixed.rl -p a.props", "open is violated in the initial state"),
-    ] {
-        assert!(folder.run(command).err.contains(warning), "{command}");
-    }
-}
-
-#[test]
 fn the_traces_of_a_diff_replay() {
     let folder = Folder::new();
     folder.run("diff rover.rl fixed.rl --format json -o diff.json").exits(1);

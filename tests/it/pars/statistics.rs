@@ -71,6 +71,7 @@ fn trials_are_read_as_spreadsheets_save_them() {
         "sep=;\nday;successes;trials\n1,5;40,0;50,00\n2,5;48;5,6E+01\n",
         "Trials, March; lab\n\n\"day\"\t\"Successes \"\t\"Trials\"\t\n1\t40\t50\t\n2\t48\t56\t\n\t\t\t\n",
         "day,successes,trials\n1,40,50\nday,successes,trials\n\"2\nwet\",48,56\nTotal,88,106\n",
+        "sensor,successes,trials\nTotal station,40,50\nGPS,48,56\nTotal of both,88,106\n",
         "day,successes,trials\nTotal,88,106\n",
         "day,successes,trials\nTotal (both days),88,106\n1,40,50\n2,48,56\n",
         "day,successes,trials\n1,40,50\n2,48,56\n,88,106\n",
@@ -81,6 +82,7 @@ fn trials_are_read_as_spreadsheets_save_them() {
     }
     assert_eq!(read("success;gap, in m, or cm\nVRAI;1,5\nFALSCH;2,5\n1,0;3"), Ok((2, 3)));
     assert_eq!(read("successes;trials\n900;1\u{a0}000"), Ok((900, 1000)));
+    assert_eq!(read("note,success\nslipped,0\nok,1\nOverall fine,1"), Ok((2, 3)));
     // Each of these could be misread.
     assert_eq!(read("successes;trials\n1;1.000"), Err(2));
     assert_eq!(read("gap,success\n1,1\n2,1,0"), Err(3));
@@ -89,6 +91,8 @@ fn trials_are_read_as_spreadsheets_save_them() {
     assert_eq!(read("successes,trials\n1,4000000000\n1,4000000000"), Err(3));
     assert_eq!(read("successes,trials\n5,10\n5,10\n10,20"), Err(4));
     assert_eq!(read("damage,success\ntotal,1\nnone,1"), Err(2));
+    assert_eq!(read("sensor,successes,trials\nGPS,8,10\nTotal station,8,10"), Err(3));
+    assert_eq!(read("successes,trials,notes\n4,5,wet\n4,5,\n8,10,"), Err(4));
     assert_eq!(read("day,success,trials\n1,1,10"), Err(1));
     assert_eq!(read("success,success\n1,0"), Err(1));
 }
