@@ -110,7 +110,9 @@ fn fleet(folder: &Path) {
     header(&["check", "skillcheck", "of Rumur's time"]);
     let row = |what: &str, skillset: &str, properties: &str, status| {
         let files = ["fleet.rl", "fleet.props"].map(|name| folder.join(name).display().to_string());
-        fs::write(&files[0], skillset).and_then(|()| fs::write(&files[1], properties)).expect("room for two files");
+        fs::write(&files[0], skillset)
+            .and_then(|()| fs::write(&files[1], format!("// Properties.\n{properties}")))
+            .expect("room for two files");
         let only_properties = if properties.is_empty() { &[][..] } else { &["--no-builtin"] };
         let run = Run::ours(&[&["check", &files[0], "-p", &files[1]], only_properties].concat());
         assert_eq!(run.status, Some(status), "{what}");
