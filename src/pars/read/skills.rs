@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
             self.loaded().skills[skill].ends[at] = end.map(|end| self.program.add(Kind::Skill(end), &line.name().span));
         }
         let parameters = self.enter(line.name().text(), line.list(Rule::parameters, 0))?;
-        let body = match line.all(Rule::runs).next() {
+        let body = match line.first(Rule::runs) {
             Some(runs) => self.process(&runs.parts[0])?,
             None => self.plan(skill, line)?,
         };

@@ -150,7 +150,7 @@ impl<'a> Resolver<'a> {
             }
         }
         endings.push(self.interrupt(node, &label, resources));
-        let (skillset, has_input) = (self.system.skillsets.len(), node.all(Rule::input).next().is_some());
+        let (skillset, has_input) = (self.system.skillsets.len(), node.first(Rule::input).is_some());
         self.system.skills.push(Skill { label, skillset, has_input, preconditions, start, endings });
     }
 
